@@ -1,8 +1,11 @@
 //! Gets a prompt, asking the user for whatever further arguments it wants.
 
+use std::time::Duration;
+
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use tokio::time::{Instant, timeout_at};
 
 use super::{
     answer::Answer,
@@ -21,6 +24,8 @@ use crate::{
 
 /// How often one prompt may ask.
 const MAX_ROUNDS: u8 = 5;
+/// How long a legacy client's user has to fill in a form.
+const FORM_TIME: Duration = Duration::from_mins(10);
 /// The key of our one entry in `inputRequests`.
 const FORM_KEY: &str = "arguments";
 
@@ -81,7 +86,7 @@ pub async fn get(live: &Live, invocation: Invocation, origin: &Origin<'_>) -> Re
             return Ok(Outcome::InputRequired(origin.encode(result)));
         }
         let result = match channel {
-            Some(channel) => Box::pin(channel.elicit(form)).await?,
+            Some(channel) => Box::pin(in_time(Instant::now(), channel.elicit(form))).await?,
             None => None,
         };
         match result {
@@ -89,6 +94,15 @@ pub async fn get(live: &Live, invocation: Invocation, origin: &Origin<'_>) -> Re
             None => return Err(unanswered(&name, &question)),
         }
     }
+}
+
+/// Dropping the exchange tells the client to close its form.
+async fn in_time(
+    asked: Instant,
+    exchange: impl Future<Output = Result<Option<Value>>>,
+) -> Result<Option<Value>> {
+    let outcome = timeout_at(asked + FORM_TIME, exchange).await;
+    outcome.unwrap_or(Ok(None))
 }
 
 impl Progress {
@@ -253,5 +267,21 @@ mod tests {
             let argument = serde_json::from_value(rules).unwrap();
             assert_eq!(Value::from(field(&argument, revision)), expected);
         }
+    }
+
+    #[tokio::test]
+    async fn a_form_is_given_up_after_ten_minutes() {
+        let asked = |seconds| Instant::now() - Duration::from_secs(seconds);
+        let filled_in = async |milliseconds| {
+            tokio::time::sleep(Duration::from_millis(milliseconds)).await;
+            Ok(Some(json!({})))
+        };
+        assert!(in_time(asked(590), filled_in(5)).await.unwrap().is_some());
+        assert!(
+            in_time(asked(600), filled_in(1_000))
+                .await
+                .unwrap()
+                .is_none()
+        );
     }
 }

@@ -6,6 +6,7 @@ use anyhow::{Context as _, Result, anyhow, ensure};
 use bytes::Bytes;
 use bytesize::ByteSize;
 use futures::{Stream, StreamExt};
+use tokio::time::{Instant, timeout_at};
 
 use super::{Package, https, oci};
 use crate::config::Remote;
@@ -31,13 +32,13 @@ pub async fn fetch(
             Remote::Oci(reference) => oci::pull(reference, pin, progress).await,
         }
     };
-    let package = in_time(fetch).await;
+    let package = in_time(Instant::now(), fetch).await;
     package.with_context(|| format!("{remote} cannot be downloaded"))
 }
 
-pub async fn in_time<T>(transfer: impl Future<Output = Result<T>>) -> Result<T> {
+pub async fn in_time<T>(start: Instant, transfer: impl Future<Output = Result<T>>) -> Result<T> {
     let late = |_| anyhow!("it took over {}", humantime::format_duration(TIME));
-    tokio::time::timeout(TIME, transfer).await.map_err(late)?
+    timeout_at(start + TIME, transfer).await.map_err(late)?
 }
 
 /// Gathers a body, and stops as soon as it is known to be over `limit`.
@@ -76,5 +77,21 @@ mod tests {
         assert_eq!(whole.unwrap().len(), 10);
         let error = gather(endless(), None, 10, &|_, _| {}).await.unwrap_err();
         assert_eq!(error.to_string(), "it is over the limit of 10 B");
+    }
+
+    #[tokio::test]
+    async fn a_transfer_ends_after_ten_minutes() {
+        let begun = |seconds| Instant::now() - Duration::from_secs(seconds);
+        let pausing = async {
+            tokio::time::sleep(Duration::from_millis(5)).await;
+            Ok(())
+        };
+        in_time(begun(590), pausing).await.unwrap();
+        let slow = async {
+            tokio::time::sleep(Duration::from_secs(1)).await;
+            Ok(())
+        };
+        let error = in_time(begun(600), slow).await.unwrap_err();
+        assert_eq!(error.to_string(), "it took over 10m");
     }
 }

@@ -1,5 +1,7 @@
 //! Plugins at a URL, with their signatures beside them.
 
+use std::time::Duration;
+
 use anyhow::{Context as _, Result, ensure};
 use futures::TryStreamExt;
 use reqwest::{Client, StatusCode, redirect::Policy};
@@ -14,7 +16,7 @@ use crate::{config::is_loopback, model::Wasm};
 
 const MAX_REDIRECTS: usize = 10;
 
-pub fn client() -> Result<Client> {
+pub fn client(silence: Duration) -> Result<Client> {
     let redirects = Policy::custom(|attempt| {
         let local = attempt.previous().iter().all(is_loopback) && is_loopback(attempt.url());
         if attempt.url().scheme() != "https" && !local {
@@ -29,13 +31,13 @@ pub fn client() -> Result<Client> {
         .user_agent(crate::USER_AGENT)
         .redirect(redirects);
     Ok(builder
-        .connect_timeout(SILENCE)
-        .read_timeout(SILENCE)
+        .connect_timeout(silence)
+        .read_timeout(silence)
         .build()?)
 }
 
 pub async fn fetch(url: &Url, needs_signature: bool, progress: Progress<'_>) -> Result<Package> {
-    let client = client()?;
+    let client = client(SILENCE)?;
     let bytes = get(&client, url, MAX_SIZE, progress).await?;
     let bytes = bytes.context("the server answered 404 Not Found")?;
     let mut beside = url.clone();
@@ -69,4 +71,33 @@ async fn get(
     let length = response.content_length();
     let body = response.bytes_stream().map_err(reqwest::Error::without_url);
     Ok(Some(gather(body, length, limit, progress).await?))
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio::{
+        io::{AsyncReadExt, AsyncWriteExt},
+        net::TcpListener,
+    };
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_server_that_falls_silent_is_given_up() {
+        for start in ["", "HTTP/1.1 200 OK\r\nContent-Length: 10\r\n\r\nhalf"] {
+            let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+            let url = format!("http://{}/", listener.local_addr().unwrap());
+            let server = tokio::spawn(async move {
+                let (mut stream, _) = listener.accept().await.unwrap();
+                stream.read_u8().await.unwrap();
+                stream.write_all(start.as_bytes()).await.unwrap();
+                tokio::time::sleep(SILENCE).await;
+            });
+            let client = client(Duration::from_millis(100)).unwrap();
+            let outcome = get(&client, &url.parse().unwrap(), 10, &|_, _| {}).await;
+            let error = format!("{:#}", outcome.unwrap_err());
+            assert!(error.contains("timed out"), "{error}");
+            assert!(!server.is_finished());
+        }
+    }
 }

@@ -13,6 +13,7 @@ use oci_client::{
     secrets::RegistryAuth,
 };
 use serde_json::json;
+use tokio::time::Instant;
 use url::Url;
 use wasmparser::{Parser, Payload};
 
@@ -85,7 +86,7 @@ pub async fn push(reference: &str, package: &Package) -> Result<()> {
         }
         Ok(())
     };
-    in_time(upload).await
+    in_time(Instant::now(), upload).await
 }
 
 fn parse(reference: &str) -> Result<Reference> {
@@ -222,7 +223,7 @@ async fn protocol(registry: &str) -> Result<ClientProtocol> {
         return Ok(ClientProtocol::Https);
     }
     // A server that wants TLS answers a plain request with 400, or not at all.
-    Ok(match https::client()?.get(root).send().await {
+    Ok(match https::client(SILENCE)?.get(root).send().await {
         Ok(response) if response.status() != reqwest::StatusCode::BAD_REQUEST => {
             ClientProtocol::Http
         }

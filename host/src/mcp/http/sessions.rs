@@ -146,3 +146,50 @@ impl Drop for Lease {
         usage.last = Instant::now();
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{config::Config, loader::Live};
+
+    fn server(max_sessions: usize) -> Arc<Server> {
+        let mut config = Config::default();
+        config.server.http.max_sessions = max_sessions;
+        Server::new(Live::start(config))
+    }
+
+    /// Opens a session that was last used so many seconds ago.
+    fn idle_for(seconds: u64, sessions: &Sessions, server: &Arc<Server>) -> Arc<HttpSession> {
+        let session = sessions.open(server, Caller::Local).ok().unwrap().0.clone();
+        lock(&session.usage).last -= Duration::from_secs(seconds);
+        session
+    }
+
+    fn is_known(sessions: &Sessions, session: &HttpSession) -> bool {
+        lock(&sessions.0).contains_key(&session.id)
+    }
+
+    #[tokio::test]
+    async fn a_session_ends_after_an_idle_hour_unless_it_has_a_stream() {
+        let (sessions, server) = (Sessions::default(), server(3));
+        let [recent, streaming, old] =
+            [3_590, 3_601, 3_601].map(|seconds| idle_for(seconds, &sessions, &server));
+        let _stream = Lease::new(streaming.clone()).notices();
+        // Each session's task takes its first look.
+        tokio::time::sleep(Duration::from_millis(1)).await;
+        assert_eq!(
+            [recent, streaming, old].map(|session| is_known(&sessions, &session)),
+            [true, true, false]
+        );
+    }
+
+    #[tokio::test]
+    async fn when_there_is_no_room_a_session_idle_for_a_minute_gives_way() {
+        let (sessions, server) = (Sessions::default(), server(2));
+        let [recent, old] = [50, 60].map(|seconds| idle_for(seconds, &sessions, &server));
+        assert!(sessions.open(&server, Caller::Local).is_ok());
+        assert!(!is_known(&sessions, &old) && old.inlet.closing().is_cancelled());
+        assert!(sessions.open(&server, Caller::Local).is_err());
+        assert!(is_known(&sessions, &recent));
+    }
+}

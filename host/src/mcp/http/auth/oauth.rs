@@ -219,3 +219,67 @@ fn why(error: jsonwebtoken::errors::Error) -> Rejection {
         _ => "it is malformed",
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use jsonwebtoken::Algorithm;
+    use tokio::{
+        io::{AsyncReadExt, AsyncWriteExt},
+        net::TcpListener,
+    };
+
+    use super::*;
+
+    /// An issuer that publishes one key, and answers its later requests with these statuses.
+    async fn with_issuer(later: &'static [u16]) -> Oauth {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let issuer = format!("http://{}", listener.local_addr().unwrap());
+        tokio::spawn(async move {
+            let keys = json!({ "keys": [{ "kty": "RSA", "n": "AQAB", "e": "AQAB" }] });
+            for status in [200].iter().chain(later) {
+                let (mut stream, _) = listener.accept().await.unwrap();
+                let mut request = Vec::new();
+                while !request.ends_with(b"\r\n\r\n") {
+                    request.push(stream.read_u8().await.unwrap());
+                }
+                let response = format!("HTTP/1.1 {status} X\r\n\r\n{keys}");
+                stream.write_all(response.as_bytes()).await.unwrap();
+            }
+        });
+        Oauth::new(OauthConfig {
+            jwks_url: issuer.parse().ok(),
+            issuer,
+            audience: String::new(),
+            algorithms: vec![Algorithm::RS256],
+            groups_claim: String::new(),
+            scopes: Vec::new(),
+        })
+    }
+
+    /// The age in whole seconds of the keys that serve, once the known ones are `seconds` old.
+    async fn age_after(seconds: u64, oauth: &Oauth) -> Option<u64> {
+        let header = Header::new(Algorithm::RS256);
+        if oauth.keys.load().is_none() {
+            oauth.keys_for(&header).await.unwrap();
+        }
+        let mut known = Arc::into_inner(oauth.keys.swap(None).unwrap()).unwrap();
+        known.fetched = Instant::now() - Duration::from_secs(seconds);
+        *oauth.fetching.lock().await = Some(known.fetched);
+        oauth.keys.store(Some(Arc::new(known)));
+        Some(oauth.keys_for(&header).await?.fetched.elapsed().as_secs())
+    }
+
+    #[tokio::test]
+    async fn keys_are_fetched_again_after_five_minutes() {
+        let oauth = with_issuer(&[200]).await;
+        assert!(age_after(290, &oauth).await.unwrap() >= 290);
+        assert!(age_after(300, &oauth).await.unwrap() < 290);
+    }
+
+    #[tokio::test]
+    async fn old_keys_serve_for_an_hour_while_the_issuer_fails() {
+        let oauth = with_issuer(&[500, 500]).await;
+        assert!(age_after(3_590, &oauth).await.unwrap() >= 3_590);
+        assert_eq!(age_after(3_600, &oauth).await, None);
+    }
+}
