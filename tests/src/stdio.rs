@@ -43,6 +43,7 @@ pub struct Client {
     lines: mpsc::Receiver<String>,
     unclaimed: VecDeque<Value>,
     log: Arc<Mutex<String>>,
+    log_reader: thread::JoinHandle<()>,
     last_id: u64,
 }
 
@@ -63,7 +64,7 @@ impl Client {
         });
         let log = Arc::new(Mutex::new(String::new()));
         let (stderr, sink) = (BufReader::new(child.stderr.take().unwrap()), log.clone());
-        thread::spawn(move || {
+        let log_reader = thread::spawn(move || {
             for line in stderr.lines().map_while(Result::ok) {
                 sink.lock().unwrap().extend([&line, "\n"]);
             }
@@ -75,6 +76,7 @@ impl Client {
             lines,
             unclaimed: VecDeque::new(),
             log,
+            log_reader,
             last_id: 0,
         }
     }
@@ -211,11 +213,12 @@ impl Client {
     }
 
     /// Ends the input, and returns every message not yet claimed once the server has exited well.
+    /// The log is then whole.
     #[track_caller]
     pub fn finish(&mut self) -> Vec<Value> {
         self.input = None;
         eventually("the server exits", || {
-            self.child.try_wait().unwrap().is_some()
+            self.child.try_wait().unwrap().is_some() && self.log_reader.is_finished()
         });
         assert!(self.child.wait().unwrap().success(), "{}", self.log());
         self.unclaimed

@@ -5,37 +5,54 @@ use std::{
     os::unix::fs::{MetadataExt, PermissionsExt},
     path::{Path, PathBuf},
     process::Command,
+    time::{Duration, SystemTime},
 };
 
 use super::*;
-
-const REVIEW: [&str; 4] = ["get", "review", "code=x", "language=c"];
 
 fn project() -> Project {
     Project::new(&table("bench", "bench", ""))
 }
 
-/// Gets a prompt with the cache in `cache`, after the shell has run `set_up`.
-fn review(project: &Project, cache: &Path, set_up: &str) -> Outcome {
-    let plain = project.command(&REVIEW);
+/// The binary with its cache in `cache`, to start after the shell has run `set_up`.
+fn command_after(set_up: &str, project: &Project, cache: &Path) -> Command {
+    let plain = project.command(&[]);
     let mut command = Command::new("sh");
+    command.args(["-c", &format!("{set_up}\nexec \"$@\""), "sh"]);
+    command.arg(binary());
+    for (name, value) in plain.get_envs() {
+        match value {
+            Some(value) => command.env(name, value),
+            None => command.env_remove(name),
+        };
+    }
+    command.env("PROMPTHOST_CACHE", cache);
     command
-        .args(["-c", &format!("{set_up}\nexec \"$@\""), "sh"])
-        .arg(binary())
-        .args(REVIEW);
-    command.envs(
-        plain
-            .get_envs()
-            .filter_map(|(name, value)| Some((name, value?))),
-    );
-    let outcome = Outcome::of(
-        command
-            .env_remove("PROMPTHOST_CONFIG")
-            .env("PROMPTHOST_CACHE", cache),
-    )
-    .exits(0);
-    assert_mentions(&outcome.stdout, &["Review this c code:\nx"]);
-    outcome
+}
+
+/// Gets a prompt by command. Unlike a server, that finishes writing to the cache before it exits.
+fn fill(project: &Project, cache: &Path, set_up: &str) {
+    Outcome::of(command_after(set_up, project, cache).args(["get", "review", "code=x"])).exits(0);
+}
+
+fn serve_after(set_up: &str, project: &Project, cache: &Path) -> Client {
+    let mut command = command_after(set_up, project, cache);
+    command.arg("serve");
+    Client::spawn(command).initialized()
+}
+
+/// Gets a prompt from a server, and returns what it logged.
+fn review(project: &Project, cache: &Path, set_up: &str) -> String {
+    let mut client = serve_after(set_up, project, cache);
+    let result = client.get("review", json!({ "code": "x", "language": "c" }));
+    assert_eq!(first_text(&result.unwrap()), "Review this c code:\nx");
+    client.finish();
+    client.log()
+}
+
+#[track_caller]
+fn assert_no_complaint(log: String) {
+    assert!(!log.contains("cache"), "{log}");
 }
 
 fn entries(cache: &Path) -> Vec<(PathBuf, u64)> {
@@ -60,7 +77,7 @@ fn count(cache: &Path, extension: &str) -> usize {
 fn code_and_description_are_cached_privately_and_reused() {
     let project = project();
     let cache = project.path("cache");
-    review(&project, &cache, "umask 0");
+    fill(&project, &cache, "umask 0");
     let cold = entries(&cache);
     assert_eq!([count(&cache, "code"), count(&cache, "manifest")], [1, 1]);
     for path in cold
@@ -70,7 +87,7 @@ fn code_and_description_are_cached_privately_and_reused() {
     {
         assert_eq!(fs::metadata(path).unwrap().mode() & 0o077, 0, "{path:?}");
     }
-    assert_eq!(review(&project, &cache, "").stderr, "");
+    assert_no_complaint(review(&project, &cache, ""));
     assert_eq!(entries(&cache), cold);
 }
 
@@ -78,7 +95,8 @@ fn code_and_description_are_cached_privately_and_reused() {
 fn a_damaged_entry_is_replaced_and_never_run() {
     let project = project();
     let cache = project.path("cache");
-    review(&project, &cache, "");
+    fill(&project, &cache, "");
+    let whole = entries(&cache);
     let damages: [fn(&mut Vec<u8>); 3] = [
         |bytes| bytes.clear(),
         |bytes| bytes.truncate(bytes.len() / 2),
@@ -89,13 +107,14 @@ fn a_damaged_entry_is_replaced_and_never_run() {
     ];
     for damage in damages {
         let mut damaged = Vec::new();
-        for (path, _) in entries(&cache) {
-            let mut bytes = fs::read(&path).unwrap();
+        for (path, _) in &whole {
+            let mut bytes = fs::read(path).unwrap();
             damage(&mut bytes);
-            fs::write(&path, &bytes).unwrap();
+            fs::write(path, &bytes).unwrap();
             damaged.push((path, bytes));
         }
         review(&project, &cache, "");
+        fill(&project, &cache, "");
         assert!(
             damaged
                 .iter()
@@ -111,28 +130,100 @@ fn a_cache_that_others_can_write_to_is_not_used() {
     fs::create_dir_all(cache.join("entries")).unwrap();
     fs::set_permissions(cache.join("entries"), fs::Permissions::from_mode(0o777)).unwrap();
     assert_mentions(
-        &review(&project, &cache, "").stderr,
+        &review(&project, &cache, ""),
         &["other users can write to it"],
     );
     assert_eq!(entries(&cache), []);
 }
 
 #[test]
-fn it_serves_when_the_cache_cannot_be_made_or_written() {
+fn it_serves_when_the_cache_cannot_be_made() {
     let project = project();
     let below_a_file = project.write("file", "").join("cache");
+    assert_mentions(&review(&project, &below_a_file, ""), &["PROMPTHOST_CACHE"]);
+}
+
+#[test]
+fn it_serves_from_a_read_only_cache_whether_cold_or_warm() {
+    // Root writes wherever it likes until it gives that power up.
+    let without_override = "[ $(id -u) != 0 ] || \
+        set -- setpriv --inh-caps=-dac_override --bounding-set=-dac_override \"$@\"";
+    let project = project();
+    let cache = project.path("cache");
+    let set_mode =
+        |mode| fs::set_permissions(cache.join("entries"), fs::Permissions::from_mode(mode));
+    let read_only = || {
+        set_mode(0o500).unwrap();
+        let log = review(&project, &cache, without_override);
+        set_mode(0o700).unwrap();
+        log
+    };
+    fs::create_dir_all(cache.join("entries")).unwrap();
     assert_mentions(
-        &review(&project, &below_a_file, "").stderr,
-        &["PROMPTHOST_CACHE"],
+        &read_only(),
+        &["cannot write to the cache", "Permission denied"],
     );
-    // A limit on file size fails writes as a full disk does, whoever runs the test. It is above the
-    // guest's data, which the engine keeps in a file in memory, and below its compiled code.
-    let full = review(
-        &project,
-        &project.path("full"),
-        "trap '' XFSZ; ulimit -f 64",
+    assert_eq!(entries(&cache), []);
+
+    fill(&project, &cache, "");
+    assert_no_complaint(read_only());
+}
+
+#[test]
+fn it_serves_from_a_full_cache_and_leaves_no_part_of_an_entry() {
+    let project = project();
+    let cache = project.path("cache");
+    // A limit on file size cuts a write short as a full disk does, whoever runs the test. It is above
+    // the guest's data, which the engine keeps in a file in memory, and below its compiled code.
+    let full = "trap '' XFSZ; ulimit -f 64";
+    fill(&project, &cache, full);
+    let names = format!("{:?}", entries(&cache));
+    assert!(
+        !names.contains(".code") && !names.contains("entries/.tmp"),
+        "{names}"
     );
-    assert_mentions(&full.stderr, &["cannot write to the cache"]);
+    assert_mentions(
+        &review(&project, &cache, full),
+        &["cannot write to the cache"],
+    );
+
+    assert_no_complaint(review(&project, &cache, ""));
+    assert_eq!(count(&cache, "code"), 1);
+}
+
+#[test]
+fn a_running_server_outlives_its_cache_folder() {
+    let project = project();
+    let cache = project.path("cache");
+    fill(&project, &cache, "");
+    let mut client = serve_after("", &project, &cache);
+    client.list("prompts");
+    fs::remove_dir_all(&cache).unwrap();
+    client.get("plan", json!({ "code": "x" })).unwrap();
+    project.write(Project::CONFIG, table("renamed", "probe", ""));
+    eventually("a new plugin serves", || {
+        client.get("ambient", json!({})).is_ok()
+    });
+}
+
+#[test]
+fn past_its_size_the_entries_read_longest_ago_go() {
+    let project = project();
+    let cache = project.path("cache");
+    fs::create_dir_all(cache.join("entries")).unwrap();
+    fs::set_permissions(cache.join("entries"), fs::Permissions::from_mode(0o700)).unwrap();
+    let sparse = [("new", 1 << 30, 1), ("middle", 1 << 30, 2), ("old", 1, 3)];
+    let paths = sparse.map(|(name, size, hours)| {
+        let path = cache.join("entries").join(name);
+        let file = fs::File::create(&path).unwrap();
+        file.set_len(size).unwrap();
+        let read = SystemTime::now() - Duration::from_hours(hours);
+        file.set_times(fs::FileTimes::new().set_accessed(read))
+            .unwrap();
+        path
+    });
+    review(&project, &cache, "");
+    assert_eq!(paths.map(|path| path.exists()), [true, true, false]);
 }
 
 #[test]
@@ -141,15 +232,28 @@ fn several_processes_can_start_on_one_cold_cache() {
     let cache = project.path("cache");
     std::thread::scope(|scope| {
         for _ in 0..4 {
-            scope.spawn(|| assert_eq!(review(&project, &cache, "").stderr, ""));
+            scope.spawn(|| assert_no_complaint(review(&project, &cache, "")));
         }
     });
     assert_eq!([count(&cache, "code"), count(&cache, "manifest")], [1, 1]);
 }
 
 #[test]
-fn it_serves_with_too_little_address_space_for_the_pool() {
-    let project = project();
-    let outcome = review(&project, &project.path("cache"), "ulimit -v 3000000");
-    assert_mentions(&outcome.stderr, &["no address space for a pool"]);
+fn it_serves_under_its_usual_limits_with_too_little_address_space_for_the_pool() {
+    let project = Project::new(&table("bad", "misbehave", "limits = { time = '60s' }"));
+    let mut client = serve_after("ulimit -v 4000000", &project, &project.path("cache"));
+    let hog = json!({ "name": "hog", "arguments": { "mib": 6, "ms": 50 } });
+    let calls: Vec<_> = (0..64)
+        .map(|_| client.send("prompts/get", hog.clone()))
+        .collect();
+    for id in calls {
+        assert_eq!(first_text(&client.wait(id).unwrap()), "held 6 MiB");
+    }
+    for (prompt, cause) in [
+        ("hog", "memory limit of 128 MiB"),
+        ("recurse", "stack limit"),
+    ] {
+        assert_fails(client.get(prompt, json!({})), INTERNAL_ERROR, &[cause]);
+    }
+    client.logged("no address space for a pool");
 }
