@@ -107,3 +107,42 @@ fn a_bad_download_names_its_cause_and_changes_nothing() {
     }
     assert!(!project.path(Project::CONFIG).exists() && !project.path("data-home").exists());
 }
+
+#[test]
+fn a_download_follows_ten_redirects() {
+    let project = Project::empty();
+    let server = Server::https(&project);
+    pack(&project, "0.wasm", "Hello.");
+    offer(&project, "0.wasm");
+    for n in 1..=11 {
+        let head = format!("302 Found\r\nLocation: {}.wasm", n - 1);
+        respond(&project, &format!("{n}.wasm"), &head, b"");
+    }
+    let add = |n| {
+        let url = format!("https://{}/www/{n}.wasm", server.address);
+        run(&project, &["add", &url, "--name", "a"])
+    };
+    assert_mentions(&add(11).exits(1).stderr, &["over 10 times"]);
+    add(10).exits(0);
+}
+
+#[test]
+fn a_signature_past_its_size_is_refused_from_a_file_or_a_url() {
+    let project = Project::empty();
+    let keys = format!("trusted_keys = ['{}']", new_key(&project, "team"));
+    project.write(Project::CONFIG, keys);
+    let server = Server::https(&project);
+    let url = format!("https://{}/www/a.wasm", server.address);
+    pack(&project, "a.wasm", "Hello.");
+    offer(&project, "a.wasm");
+    for (size, cause) in [
+        (64 << 10, "not in minisign's format"),
+        ((64 << 10) + 1, "over the limit of 64.0 KiB"),
+    ] {
+        project.write("a.wasm.minisig", "x".repeat(size));
+        offer(&project, "a.wasm.minisig");
+        for source in ["a.wasm", &url] {
+            assert_mentions(&run(&project, &["add", source]).exits(1).stderr, &[cause]);
+        }
+    }
+}

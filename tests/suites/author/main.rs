@@ -3,6 +3,7 @@
 mod cases;
 mod diff;
 mod inspect;
+mod limits;
 mod reports;
 mod rules;
 mod shipped;

@@ -3,6 +3,7 @@
 mod errors;
 mod location;
 mod ownership;
+mod ranges;
 mod reload;
 mod replacing;
 mod sources;

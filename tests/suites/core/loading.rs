@@ -141,3 +141,59 @@ fn a_plugin_built_for_the_first_release_still_serves() {
         json!(["old", "p", "text", "t"])
     );
 }
+
+#[test]
+fn a_component_past_a_limit_is_named_with_it() {
+    let bad = "[plugins.bad]\nsource = 'bad.wasm'\n";
+    let project = Project::empty();
+    let file = fs::File::create(project.write("prompthost/bad.wasm", "")).unwrap();
+    file.set_len((256 << 20) + 1).unwrap();
+    assert_skipped(&project, bad, &["over the limit of 256.0 MiB"]);
+
+    let write = |contents: &str, instances: usize| {
+        let instances = "(core instance (instantiate $m))".repeat(instances);
+        let text = format!("(component (core module $m {contents}) {instances})");
+        project.write("prompthost/bad.wasm", wat::parse_str(text).unwrap());
+    };
+    for (within, past, limit) in [
+        (("(memory 1)", 4), ("(memory 1)", 5), "maximum of 4"),
+        (
+            ("(table 1 funcref)", 8),
+            ("(table 1 funcref)", 9),
+            "maximum of 8",
+        ),
+        (
+            ("(table 100000 funcref)", 1),
+            ("(table 100001 funcref)", 1),
+            "limit of 100000",
+        ),
+        (("", 200), ("", 201), "maximum of 200"),
+    ] {
+        write(within.0, within.1);
+        let outcome = project.run(&["validate"]).exits(1);
+        assert_mentions(&outcome.stdout, &["not a prompthost plugin"]);
+        write(past.0, past.1);
+        assert_skipped(&project, bad, &["more than the sandbox allows", limit]);
+    }
+}
+
+#[test]
+fn a_declaration_past_a_limit_is_named_with_it() {
+    // Each prompt has six arguments beside those that it asks for.
+    let arguments = |count: usize| {
+        let asked: Vec<_> = (6..count).map(|n| format!("a{n}")).collect();
+        echo("bad", &format!("prompts = ['x']\nask = {asked:?}"), "")
+    };
+    let pattern = |length: usize| {
+        let settings = format!(r"settings = {{ prompts = 1, pattern = '\w{{1,{length}}}' }}");
+        table("bad", "sized", &settings)
+    };
+    for (within, past, cause) in [
+        (arguments(256), arguments(257), "more than 256 arguments"),
+        (pattern(200), pattern(400), "limit of 16777216 bytes"),
+    ] {
+        let project = Project::new(&within);
+        project.run(&["list"]).exits(0);
+        assert_skipped(&project, &past, &[cause]);
+    }
+}

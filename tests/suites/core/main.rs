@@ -5,12 +5,14 @@ mod cache;
 mod commands;
 mod dirs;
 mod embeds;
+mod grant_limits;
 mod http;
 mod limits;
 mod lists;
 mod loading;
 mod merging;
 mod reads;
+mod sizes;
 
 use prompthost_tests::*;
 

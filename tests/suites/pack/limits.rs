@@ -69,3 +69,13 @@ fn the_depth_and_number_of_partials() {
         "end".repeat(985)
     );
 }
+
+#[test]
+fn the_length_of_a_description_taken_from_the_first_line() {
+    let (whole, long) = ("é".repeat(200), "é".repeat(201));
+    let library = Library::of(&[("a.md", &whole), ("b.md", &long)]);
+    assert_eq!(
+        each(&library.serve().list("prompts"), "description"),
+        [&whole, &format!("{whole}…")]
+    );
+}

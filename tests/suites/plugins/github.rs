@@ -104,6 +104,7 @@ fn whatever_is_cut_short_says_so() {
         first_text(&huge),
         &["first 250 commits; there are 300", "Change 250\n"],
     );
+    assert_eq!(first_text(&huge).matches(" Change ").count(), 20);
     let files = json_of(client.read("git://files-changed/70"));
     assert_eq!(files["files"][499]["path"], "src/499.rs");
     assert_eq!(files["note"], "Cut short: only the first 500 are listed.");

@@ -222,3 +222,46 @@ fn without_its_dir_it_names_the_grant() {
     );
     assert_fails(client.read("alerts://active"), &["\"logs\" is not granted"]);
 }
+
+#[test]
+fn it_reads_the_first_mib_of_a_line_and_keeps_500_bytes_of_a_message() {
+    let project = Project::empty();
+    let padded = |message: &str, bytes: usize| {
+        let line = json_line(1, "error", message);
+        format!("{{{}{}", " ".repeat(bytes + 1 - line.len()), &line[1..])
+    };
+    let lines = [
+        padded("whole", 1 << 20),
+        // Only its opening brace and spaces are read.
+        padded("lost", (1 << 20) + 100),
+        json_line(1, "error", &"x".repeat(500)),
+        json_line(1, "error", &"y".repeat(501)),
+    ];
+    project.write("logs/app.jsonl", lines.concat());
+    let mut found = groups(&json_of(serve(&project, "").read("logs://errors")));
+    found.sort();
+    let (whole, cut) = ("x".repeat(500), "y".repeat(500));
+    assert_eq!(
+        found,
+        ["1 whole".into(), format!("1 {whole}"), format!("1 {cut}…")]
+    );
+}
+
+#[test]
+fn an_answer_holds_twenty_notes() {
+    let project = Project::empty();
+    for number in 0..22 {
+        project.write(&format!("logs/{number}.log"), "no time here\n");
+    }
+    let notes = json_of(serve(&project, "").read("logs://errors"))["notes"].take();
+    assert_eq!(notes[20], "There are 2 more notes.");
+}
+
+#[test]
+fn a_timestamp_starts_in_the_first_64_bytes() {
+    let project = Project::empty();
+    let line = |indent: usize, text| format!("{}{} ERROR {text}\n", " ".repeat(indent), ago(1));
+    project.write("logs/app.log", line(63, "near") + &line(64, "far"));
+    let errors = json_of(serve(&project, "").read("logs://errors"));
+    assert_eq!(groups(&errors), ["1 near"]);
+}

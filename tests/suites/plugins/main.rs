@@ -60,3 +60,22 @@ fn serve_dir(project: &Project, name: &str, extra: &str) -> Client {
     project.write(Project::CONFIG, table(name, name, &grant));
     project.serve()
 }
+
+#[test]
+fn counts_past_their_range_are_refused() {
+    let repo = "settings = { repo = 'acme/api' }";
+    let project =
+        Project::new(&(table("drafts", "content-pipeline", "") + &table("github", "github", repo)));
+    let mut client = project.serve();
+    let drafts = |count| json!({ "handle": "ana", "intent": "ten letters", "max_drafts": count });
+    client.get("draft_from_handle", drafts(100)).unwrap();
+    assert_fails(
+        client.get("draft_from_handle", drafts(101)),
+        &["max_drafts", "100"],
+    );
+    let days = json!({ "days": 3_651 });
+    assert_fails(
+        client.get("summarize_recent_changes", days),
+        &["days", "3650"],
+    );
+}

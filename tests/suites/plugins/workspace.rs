@@ -388,3 +388,43 @@ fn a_large_tree_keeps_its_upper_levels_whole() {
         ],
     );
 }
+
+#[test]
+fn a_folders_entries_and_a_modules_tests_are_cut_short() {
+    let project = shop();
+    for (folder, count) in [("whole", 200), ("cut", 201)] {
+        for number in 0..count {
+            project.write(&format!("workspace/{folder}/{number:03}.txt"), "");
+        }
+    }
+    project.write("workspace/lib/till.rs", "");
+    for number in 0..21 {
+        project.write(&format!("workspace/tests/{number}/till.rs"), "");
+    }
+    let mut client = serve(&project);
+    assert!(
+        text_of(client.read("code://whole"))
+            .trim_end()
+            .ends_with("199.txt")
+    );
+    assert_mentions(
+        &text_of(client.read("code://cut")),
+        &["199.txt\n  (more entries are left out)"],
+    );
+    let detailed = json!({ "module_path": "lib/till.rs", "detailed": true });
+    let module = client.get("doc-generator", detailed).unwrap();
+    assert_mentions(first_text(&module), &["Only 20 of the 21 test files"]);
+}
+
+#[test]
+fn a_path_passes_through_at_most_forty_links() {
+    let project = Project::empty();
+    project.write("workspace/0", "the end");
+    for number in 1..=41 {
+        let link = project.path(&format!("workspace/{number}"));
+        symlink((number - 1).to_string(), link).unwrap();
+    }
+    let mut client = serve(&project);
+    assert_eq!(text_of(client.read("code://40")), "the end");
+    assert_eq!(client.read("code://41").unwrap_err().code, -32002);
+}

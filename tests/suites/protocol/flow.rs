@@ -1,22 +1,12 @@
 //! Many requests at once on stdio: the end of input, cancellation and back-pressure.
 
-use std::{
-    collections::BTreeSet,
-    io::{BufRead, BufReader, Write},
-    process::Stdio,
-    sync::{
-        Arc,
-        atomic::{AtomicUsize, Ordering},
-    },
-    thread,
-    time::Duration,
-};
+use std::collections::BTreeSet;
 
 use prompthost_tests::*;
 
 use crate::{echo, echoed, fixture, fresh, get};
 
-fn misbehave() -> Project {
+pub fn misbehave() -> Project {
     fixture("misbehave", "limits = { time = '120s' }")
 }
 
@@ -76,79 +66,49 @@ fn sigterm_lets_calls_finish() {
 }
 
 #[test]
-fn a_client_that_stops_reading_is_no_longer_read_from() {
-    const REQUESTS: usize = 5_000;
-    let project = echo("", "prompts = ['say']");
-    let mut command = project.command(&["serve"]);
-    let command = command.stdin(Stdio::piped()).stdout(Stdio::piped());
-    let mut child = command.spawn().unwrap();
-    let mut input = child.stdin.take().unwrap();
-    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
-    let sent = Arc::new(AtomicUsize::new(0));
-    let counter = sent.clone();
-    let writer = thread::spawn(move || {
-        let request = rpc_request("prompts/list", modern(json!({})));
-        for _ in 0..REQUESTS {
-            input.write_all(format!("{request}\n").as_bytes()).unwrap();
-            counter.fetch_add(1, Ordering::Relaxed);
-        }
-    });
-    lines.next().unwrap().unwrap();
-    let mut before = 0;
-    eventually("writing stalls", || {
-        thread::sleep(Duration::from_millis(300));
-        let now = sent.load(Ordering::Relaxed);
-        std::mem::replace(&mut before, now) == now
-    });
-    assert!(before < REQUESTS / 2, "the server read {before} requests");
-    let listed = lines.filter(|line| line.as_ref().unwrap().contains("\"say\""));
-    assert_eq!(listed.count(), REQUESTS - 1);
-    writer.join().unwrap();
-    assert!(child.wait().unwrap().success());
+fn a_second_signal_does_not_wait_for_calls() {
+    let project = misbehave();
+    let mut client = project.serve();
+    client.send("prompts/get", get("sleep", json!({})));
+    client.request("ping", json!({})).unwrap();
+    client.signal(Signal::TERM);
+    client.logged("stopping once the calls in flight have finished");
+    client.signal(Signal::INT);
+    client.logged("stopped before every call had its answer");
+    assert_eq!(client.child.wait().unwrap().code(), Some(1));
 }
 
-#[cfg(target_os = "linux")]
 #[test]
-fn unread_answers_do_not_fill_memory() {
+fn reading_pauses_at_256_requests_or_16_mib_in_flight() {
     let project = misbehave();
-    let mut command = project.command(&["serve"]);
-    let command = command.stdin(Stdio::piped()).stdout(Stdio::piped());
-    let mut child = command.spawn().unwrap();
-    let mut input = child.stdin.take().unwrap();
-    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
-    let flood = |bytes| {
-        rpc_request(
-            "prompts/get",
-            modern(get("flood", json!({ "bytes": bytes }))),
-        )
-    };
-    let resident_mib = || {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
-        let kib = status
-            .split_once("VmRSS:")
-            .unwrap()
-            .1
-            .split_whitespace()
-            .next();
-        kib.unwrap().parse::<usize>().unwrap() >> 10
-    };
-    writeln!(input, "{}", flood(1)).unwrap();
-    lines.next().unwrap().unwrap();
-    let at_rest = resident_mib();
-    // 800 MiB in all.
-    input
-        .write_all(format!("{}\n", flood(4 << 20)).repeat(200).as_bytes())
-        .unwrap();
-    assert!(lines.next().unwrap().unwrap().len() > 4 << 20);
-    let mut before = 0;
-    eventually("memory stops growing", || {
-        thread::sleep(Duration::from_millis(500));
-        let now = resident_mib();
-        std::mem::replace(&mut before, now) >= now
-    });
-    child.kill().unwrap();
-    child.wait().unwrap();
-    assert!(before < at_rest + 450, "from {at_rest} to {before} MiB");
+    for (count, bytes, pauses) in [
+        (255, 0, false),
+        (256, 0, true),
+        (2, (8 << 20) - 1_024, false),
+        (2, 8 << 20, true),
+    ] {
+        let mut client = project.serve();
+        client.get("ok", json!({})).unwrap();
+        let sleep = |id: usize, ms: u32| {
+            let params = get("sleep", json!({ "ms": ms }));
+            let request =
+                json!({ "jsonrpc": "2.0", "id": id, "method": "prompts/get", "params": params });
+            let mut line = request.to_string();
+            line.insert_str(1, &" ".repeat(usize::saturating_sub(bytes, line.len())));
+            line + "\n"
+        };
+        // Where reading pauses, only the end of the one short call can make room for the ping.
+        let first = if pauses { 1_000 } else { 100_000 };
+        let calls = (0..count).map(|n| sleep(100 + n, if n == 0 { first } else { 100_000 }));
+        client.write(calls.collect::<String>());
+        let ping = client.send("ping", json!({}));
+        let expected = if pauses { 100 } else { ping };
+        assert_eq!(
+            client.receive(|_| true)["id"],
+            expected,
+            "{count} of {bytes}"
+        );
+    }
 }
 
 #[test]

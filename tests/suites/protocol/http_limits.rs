@@ -29,6 +29,13 @@ fn response(mut stream: TcpStream) -> String {
     text
 }
 
+/// Whether the server takes another connection.
+fn has_room(server: &HttpServer) -> bool {
+    let mut status = [0; 12];
+    let mut stream = connect(server, "GET /mcp HTTP/1.1\r\nhost: localhost\r\n\r\n");
+    stream.read_exact(&mut status).is_ok() && status.ends_with(b"405")
+}
+
 /// Starts a modern call, and returns once the server has read it.
 fn start(server: &HttpServer, prompt: &str, arguments: Value) -> TcpStream {
     let body = rpc_request("prompts/get", modern(get(prompt, arguments))).to_string();
@@ -105,11 +112,7 @@ fn connections_past_the_limit_are_turned_away() {
     let held = [connect(&server, ""), connect(&server, "")];
     assert_mentions(&response(connect(&server, "")), &["503", "max_connections"]);
     drop(held);
-    eventually("there is room again", || {
-        let mut status = [0; 12];
-        let mut stream = connect(&server, "GET /mcp HTTP/1.1\r\nhost: localhost\r\n\r\n");
-        stream.read_exact(&mut status).is_ok() && status.ends_with(b"405")
-    });
+    eventually("there is room again", || has_room(&server));
 }
 
 #[test]
@@ -144,4 +147,21 @@ fn sigterm_lets_calls_finish_and_ends_streams() {
     );
     assert_eq!(notifications.count(), 0);
     assert!(server.process.child.wait().unwrap().success());
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_client_that_takes_none_of_its_response_is_dropped() {
+    let flooding = table(
+        "bad",
+        "misbehave",
+        "limits = { time = '60s', output = '16MiB' }",
+    );
+    let keys = "[http]\nread_timeout = '1s'\nmax_connections = 1\n";
+    let project = Project::new(&(keys.to_owned() + &flooding));
+    let server = project.serve_http();
+    let mut stalled = start(&server, "flood", json!({ "bytes": 15 << 20 }));
+    stalled.read_exact(&mut [0]).unwrap();
+    eventually("its connection is free for another", || has_room(&server));
+    assert!(stalled.read_exact(&mut vec![0; 15 << 20]).is_err());
 }

@@ -12,6 +12,7 @@ mod http_limits;
 mod revisions;
 mod sessions;
 mod tools;
+mod unread;
 
 use prompthost_tests::*;
 

@@ -174,3 +174,45 @@ fn failures_are_results_that_a_model_can_act_on() {
     let unknown = client.request("tools/call", get("nope", json!({})));
     assert_eq!(unknown.unwrap_err().code, -32602);
 }
+
+#[test]
+fn a_result_is_bounded_in_items_bytes_descriptions_and_choices() {
+    let listed = |settings: &str| {
+        let project = fixture("sized", &format!("settings = {{ {settings} }}"));
+        search(
+            &mut project.serve(),
+            "list_prompts",
+            json!({ "query": "made-" }),
+        )
+    };
+    for (count, next) in [(50, Value::Null), (51, json!("50"))] {
+        assert_eq!(listed(&format!("prompts = {count}"))["nextCursor"], next);
+    }
+    let whole = listed("prompts = 1, description = 300, choices = 20");
+    let whole = &whole["prompts"][0];
+    assert_eq!(whole["description"], "x".repeat(300));
+    assert!(whole["arguments"][0]["moreChoices"].is_null());
+
+    let cut = listed("prompts = 50, description = 301, choices = 21");
+    let cut = cut["prompts"].as_array().unwrap();
+    assert_eq!(cut[0]["description"], "x".repeat(300) + "…");
+    assert_eq!(cut[0]["arguments"][0]["moreChoices"], 1);
+    let bytes = |items: &[Value]| items.iter().map(|it| it.to_string().len()).sum::<usize>();
+    assert!(cut.len() < 50 && bytes(&cut[..cut.len() - 1]) < 24 << 10 && bytes(cut) >= 24 << 10);
+}
+
+#[test]
+fn one_call_searches_ten_pages_of_resources() {
+    let resources = numbered(11, |n| format!("t://{n:02}"));
+    let project = echo("page_size = 1", &format!("resources = {resources}"));
+    let mut client = project.serve();
+    let mut find = |input| search(&mut client, "list_resources", input);
+    assert_eq!(
+        each(&find(json!({ "query": "09" }))["resources"], "uri"),
+        ["t://09"]
+    );
+    let none = find(json!({ "query": "10" }));
+    assert_eq!(none["resources"], json!([]));
+    let rest = find(json!({ "query": "10", "cursor": none["nextCursor"] }));
+    assert_eq!(each(&rest["resources"], "uri"), ["t://10"]);
+}

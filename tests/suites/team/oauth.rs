@@ -221,3 +221,35 @@ fn an_issuer_that_is_down_lets_nobody_new_in_and_locks_nobody_out() {
     list(&bearer(&client, &unknown)).has_status(401);
     list(&bearer(&client, &issuer.token(json!({ "sub": "user-2" })))).has_status(200);
 }
+
+#[test]
+fn the_issuers_clock_may_differ_by_five_seconds() {
+    let (issuer, server, _project) = start("");
+    let status = |claims| list(&bearer(&server.client(), &issuer.token(claims))).status();
+    // Time that passes only moves each further from its bound.
+    assert_eq!(status(json!({ "nbf": now() + 5 })), 200);
+    assert_eq!(status(json!({ "exp": now() - 6 })), 401);
+}
+
+#[test]
+fn a_key_set_that_is_too_large_or_too_slow_is_given_up() {
+    let issuer = Issuer::start();
+    let token = issuer.token(json!({}));
+    let keys = HttpClient::new(&issuer.backend.url("/keys"));
+    let keys = keys.exchange(Method::GET, "").text();
+    let padded = Backend::start(move |request| match request.target[1..].parse::<usize>() {
+        Ok(size) => reply(200, &[], &(keys.clone() + &" ".repeat(size - keys.len()))),
+        Err(_) => never(),
+    });
+    for (path, failure) in [
+        ("/1048576", None),
+        ("/1048577", Some("larger than 1048576 bytes")),
+        ("/silent", Some("timed out")),
+    ] {
+        let (server, _project) =
+            serve(&issuer.table(&format!("jwks_url = '{}'", padded.url(path))));
+        let reply = list(&bearer(&server.client(), &token));
+        reply.has_status(if failure.is_some() { 503 } else { 200 });
+        failure.map(|cause| server.process.logged(cause));
+    }
+}

@@ -185,3 +185,33 @@ fn a_log_that_nobody_reads_does_not_stop_the_server() {
         100
     );
 }
+
+#[test]
+fn a_log_that_piles_up_drops_lines_and_says_how_many() {
+    use std::{
+        io::{BufRead, BufReader, Write},
+        process::Stdio,
+    };
+
+    let project = Project::new(&table("bad", "misbehave", "limits = { time = '60s' }"));
+    let mut command = project.command(&["serve"]);
+    let command = command.stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut child = command.stderr(Stdio::piped()).spawn().unwrap();
+    let mut input = child.stdin.take().unwrap();
+    let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
+    // Once escaped, each call's two lines take 80,000 bytes, so 210 calls fill the 16 MiB.
+    let print = json!({ "name": "print", "arguments": { "text": "\u{1}".repeat(8_000) } });
+    let request = format!("{}\n", rpc_request("prompts/get", modern(print)));
+    for _ in 0..240 {
+        input.write_all(request.as_bytes()).unwrap();
+        assert_mentions(&answers.next().unwrap().unwrap(), &["printed"]);
+    }
+    let log = BufReader::new(child.stderr.take().unwrap()).lines();
+    let kept = log
+        .map(Result::unwrap)
+        .take_while(|line| !line.contains("log lines were dropped"))
+        .filter(|line| line.contains("says:"));
+    let kept = kept.take(2 * 240).count();
+    child.kill().and_then(|()| child.wait()).unwrap();
+    assert!((2 * 209..2 * 240).contains(&kept), "{kept} lines were kept");
+}
