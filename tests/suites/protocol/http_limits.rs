@@ -101,6 +101,8 @@ fn slow_senders_are_dropped() {
     let server = project.serve_http();
     let slow_head = connect(&server, "POST /mcp HTTP/1.1\r\n");
     let slow_body = connect(&server, &(head("content-length: 10") + "{"));
+    let idle = connect(&server, "GET /mcp HTTP/1.1\r\nhost: localhost\r\n\r\n");
+    assert_mentions(&response(idle), &["405"]);
     assert!(!response(slow_head).contains("200 OK"));
     assert_mentions(&response(slow_body), &["408", "read_timeout"]);
 }
