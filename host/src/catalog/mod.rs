@@ -133,7 +133,12 @@ impl Catalog {
         &self.clashes
     }
 
-    /// The prompt behind a name.
+    /// The prompt behind a name, as its plugin declared it.
+    pub fn prompt(&self, caller: &Caller, name: &str) -> Option<&Prompt> {
+        Some(self.find_prompt(caller, name).ok()?.1)
+    }
+
+    /// Whose prompt a name leads to.
     pub fn prompt_owner(&self, caller: &Caller, name: &str) -> Option<Owner> {
         let (seat, prompt) = self.find_prompt(caller, name).ok()?;
         let index = seat.manifest().prompts.element_offset(prompt)?;

@@ -6,22 +6,23 @@ use rmcp::{
     ErrorData,
     model::{ErrorCode, JsonRpcError, RequestId},
 };
-use serde::Serialize;
 use serde_json::json;
 
-use super::{json::to_json, revision::Revision};
+use super::{
+    json::{Fields, Json, to_json},
+    revision::Revision,
+};
 use crate::model::{Error, ErrorKind, Object};
 
-#[derive(Clone, Copy, Serialize)]
-pub struct ServerInfo {
-    name: &'static str,
-    version: &'static str,
-}
+/// This server's name and version.
+pub struct ServerInfo;
 
-pub const SERVER_INFO: ServerInfo = ServerInfo {
-    name: env!("CARGO_PKG_NAME"),
-    version: env!("CARGO_PKG_VERSION"),
-};
+impl Fields for ServerInfo {
+    fn write(&self, json: &mut Json) {
+        json.key("name").word(env!("CARGO_PKG_NAME"));
+        json.key("version").word(env!("CARGO_PKG_VERSION"));
+    }
+}
 
 /// A result whose own fields are those of `T`.
 pub struct Answer<'a, T> {
@@ -31,14 +32,12 @@ pub struct Answer<'a, T> {
     meta: Option<&'a Object>,
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
 struct CacheHints {
     ttl_ms: u64,
     cache_scope: &'static str,
 }
 
-impl<'a, T: Serialize> Answer<'a, T> {
+impl<'a, T: Fields> Answer<'a, T> {
     pub fn new(body: T) -> Self {
         Self {
             body,
@@ -71,52 +70,39 @@ impl<'a, T: Serialize> Answer<'a, T> {
 
     /// The response to request `id`.
     pub fn encode(self, id: &RequestId, revision: Revision) -> String {
-        let modern = revision.is_modern();
-        let result = Stamped {
-            body: self.body,
-            result_type: modern.then_some(self.result_type),
-            cache: self.cache.filter(|_| modern),
-            meta: (modern || self.meta.is_some()).then_some(Meta {
-                own: self.meta,
-                server_info: modern.then_some(SERVER_INFO),
-            }),
-        };
-        to_json(&Response {
-            jsonrpc: "2.0",
-            id,
-            result,
-        })
+        // Room for the envelope, and for escapes in ordinary text.
+        let body = self.body.size_hint();
+        let mut json = Json::with_capacity(320 + body + body / 16);
+        json.object(|json| {
+            json.key("jsonrpc").word("2.0");
+            json.key("id").value(id);
+            json.key("result").object(|json| {
+                self.body.write(json);
+                if revision.is_modern() {
+                    self.stamp(json);
+                } else {
+                    json.optional("_meta", self.meta);
+                }
+            });
+        });
+        json.finish()
     }
-}
 
-#[derive(Serialize)]
-struct Response<'a, T> {
-    jsonrpc: &'static str,
-    id: &'a RequestId,
-    result: Stamped<'a, T>,
-}
-
-#[derive(Serialize)]
-struct Stamped<'a, T> {
-    #[serde(flatten)]
-    body: T,
-    #[serde(rename = "resultType", skip_serializing_if = "Option::is_none")]
-    result_type: Option<&'static str>,
-    #[serde(flatten)]
-    cache: Option<CacheHints>,
-    #[serde(rename = "_meta", skip_serializing_if = "Option::is_none")]
-    meta: Option<Meta<'a>>,
-}
-
-#[derive(Serialize)]
-struct Meta<'a> {
-    #[serde(flatten)]
-    own: Option<&'a Object>,
-    #[serde(
-        rename = "io.modelcontextprotocol/serverInfo",
-        skip_serializing_if = "Option::is_none"
-    )]
-    server_info: Option<ServerInfo>,
+    /// The fields that every modern result has.
+    fn stamp(&self, json: &mut Json) {
+        json.key("resultType").word(self.result_type);
+        if let Some(cache) = &self.cache {
+            json.key("ttlMs").value(&cache.ttl_ms);
+            json.key("cacheScope").word(cache.cache_scope);
+        }
+        json.key("_meta").object(|json| {
+            if let Some(own) = self.meta {
+                own.write(json);
+            }
+            json.key("io.modelcontextprotocol/serverInfo")
+                .object(|json| ServerInfo.write(json));
+        });
+    }
 }
 
 /// An error response. The id is left out where the request's could not be read.

@@ -1,58 +1,139 @@
-//! Writes JSON, with a fast path for long text.
+//! Writes JSON, with a fast path for the answers that are written most.
 //!
-//! serde_json looks at each byte of a string to see whether it needs escaping, which is most of
-//! the cost of a prompt with embedded resources. Its one hook that gets a whole value unscanned is
-//! the one for byte arrays, which JSON-RPC has no other use for, so [`Text`] goes that way.
+//! serde_json looks at each byte of every key and string to see whether it needs escaping, which
+//! would be much of the cost of a prompt. So those answers are spelled out with a [`Json`], and
+//! everything else still comes from serde.
 
-use std::{borrow::Cow, io};
+use base64::{Engine, engine::general_purpose::STANDARD};
+use serde::Serialize;
 
-use serde::{Serialize, Serializer};
-use serde_json::ser::Formatter;
+const SERIALIZES: &str = "messages have only strings as keys";
 
-/// A string that may be long. Only [`to_json`] writes it as one.
-pub struct Text<'a>(pub Cow<'a, str>);
+pub fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect(SERIALIZES)
+}
 
-impl Serialize for Text<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_bytes(self.0.as_bytes())
+/// The object as a client would read it, or null if it nests too deeply to be read.
+pub fn to_value(fields: &impl Fields) -> serde_json::Value {
+    let mut json = Json::with_capacity(fields.size_hint());
+    json.object(|json| fields.write(json));
+    serde_json::from_str(&json.finish()).unwrap_or_default()
+}
+
+/// What stands between an object's braces.
+pub trait Fields {
+    fn write(&self, json: &mut Json);
+
+    /// About how many bytes that is.
+    fn size_hint(&self) -> usize {
+        0
     }
 }
 
-pub fn to_json(value: &impl Serialize) -> String {
-    let mut json = Vec::with_capacity(1024);
-    let mut serializer = serde_json::Serializer::with_formatter(&mut json, TextFormatter);
-    let written = value.serialize(&mut serializer);
-    written.expect("messages have only strings as keys");
-    String::from_utf8(json).expect("the only bytes written are those of a `Text`")
+/// For a type that serializes as an object.
+impl<T: Serialize> Fields for T {
+    fn write(&self, json: &mut Json) {
+        // Its own opening brace takes the place of ours, or becomes a comma.
+        let is_first = json.0.ends_with('{');
+        if is_first {
+            json.0.pop();
+        }
+        let brace = json.0.len();
+        json.value(self);
+        json.0.pop();
+        match (is_first, json.0.len() == brace + 1) {
+            (true, _) => {}
+            (false, true) => json.0.truncate(brace),
+            (false, false) => json.0.replace_range(brace..=brace, ","),
+        }
+    }
 }
 
-/// `value` as a client would read it, or null if it nests too deeply to be read.
-pub fn to_value(value: &impl Serialize) -> serde_json::Value {
-    serde_json::from_str(&to_json(value)).unwrap_or_default()
-}
+/// JSON text under way.
+pub struct Json(String);
 
-struct TextFormatter;
+impl Json {
+    pub fn with_capacity(bytes: usize) -> Self {
+        Self(String::with_capacity(bytes))
+    }
 
-impl Formatter for TextFormatter {
-    fn write_byte_array<W>(&mut self, out: &mut W, mut text: &[u8]) -> io::Result<()>
-    where
-        W: ?Sized + io::Write,
-    {
-        out.write_all(b"\"")?;
-        loop {
-            let (plain, rest) = text.split_at(plain_length(text));
-            out.write_all(plain)?;
-            let Some((&special, rest)) = rest.split_first() else {
-                return out.write_all(b"\"");
-            };
-            match special {
-                b'\n' => out.write_all(b"\\n")?,
-                b'\r' => out.write_all(b"\\r")?,
-                b'\t' => out.write_all(b"\\t")?,
-                b'"' | b'\\' => out.write_all(&[b'\\', special])?,
-                _ => write!(out, "\\u{special:04x}")?,
+    pub fn finish(self) -> String {
+        self.0
+    }
+
+    /// Starts a field. `name` must need no escaping.
+    #[inline(always)]
+    pub fn key(&mut self, name: &'static str) -> &mut Self {
+        if !self.0.ends_with('{') {
+            self.0.push(',');
+        }
+        self.word(name);
+        self.0.push(':');
+        self
+    }
+
+    /// A string that needs no escaping.
+    #[inline(always)]
+    pub fn word(&mut self, word: &'static str) {
+        self.0.reserve(word.len() + 3);
+        self.0.push('"');
+        self.0.push_str(word);
+        self.0.push('"');
+    }
+
+    #[inline]
+    pub fn object(&mut self, fields: impl FnOnce(&mut Self)) {
+        self.0.push('{');
+        fields(self);
+        self.0.push('}');
+    }
+
+    #[inline]
+    pub fn list<I: IntoIterator>(&mut self, items: I, mut write: impl FnMut(&mut Self, I::Item)) {
+        self.0.push('[');
+        for (index, item) in items.into_iter().enumerate() {
+            if index > 0 {
+                self.0.push(',');
             }
-            text = rest;
+            write(self, item);
+        }
+        self.0.push(']');
+    }
+
+    pub fn text(&mut self, mut text: &str) {
+        self.0.push('"');
+        loop {
+            let (plain, rest) = text.split_at(plain_length(text.as_bytes()));
+            self.0.push_str(plain);
+            match rest.as_bytes().first() {
+                None => return self.0.push('"'),
+                Some(b'\n') => self.0.push_str("\\n"),
+                Some(b'\r') => self.0.push_str("\\r"),
+                Some(b'\t') => self.0.push_str("\\t"),
+                Some(b'"') => self.0.push_str("\\\""),
+                Some(b'\\') => self.0.push_str("\\\\"),
+                Some(control) => self.0.push_str(&format!("\\u{control:04x}")),
+            }
+            text = &rest[1..];
+        }
+    }
+
+    pub fn base64(&mut self, bytes: &[u8]) {
+        self.0.push('"');
+        STANDARD.encode_string(bytes, &mut self.0);
+        self.0.push('"');
+    }
+
+    pub fn value(&mut self, value: &impl Serialize) {
+        // SAFETY: serde_json writes only UTF-8, in pieces that each end at a character's end.
+        serde_json::to_writer(unsafe { self.0.as_mut_vec() }, value).expect(SERIALIZES);
+    }
+
+    /// A field that is left out if it has no value.
+    #[inline(always)]
+    pub fn optional(&mut self, name: &'static str, value: Option<&impl Serialize>) {
+        if let Some(value) = value {
+            self.key(name).value(value);
         }
     }
 }
@@ -69,6 +150,8 @@ fn plain_length(text: &[u8]) -> usize {
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
 
     #[test]
@@ -77,9 +160,26 @@ mod tests {
             for before in 0..40 {
                 let (start, end) = ("x".repeat(before), "y".repeat(20));
                 let text = format!("{start}{character}{end}{character}");
-                let json = to_json(&Text(text.as_str().into()));
-                assert_eq!(serde_json::from_str::<String>(&json).unwrap(), text);
+                let mut json = Json::with_capacity(0);
+                json.text(&text);
+                assert_eq!(serde_json::from_str::<String>(&json.0).unwrap(), text);
             }
         }
+    }
+
+    #[test]
+    fn serialized_fields_join_those_around_them_even_if_there_are_none() {
+        let parts = [
+            json!({}),
+            json!({ "a": "{" }),
+            json!({}),
+            json!({ "b": {} }),
+        ];
+        let mut json = Json::with_capacity(0);
+        json.object(|json| {
+            parts.iter().for_each(|part| part.write(json));
+            json.key("c").word("d");
+        });
+        assert_eq!(json.finish(), r#"{"a":"{","b":{},"c":"d"}"#);
     }
 }

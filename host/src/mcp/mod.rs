@@ -38,7 +38,7 @@ use crate::model::{Reading, Rendering};
 
 /// A prompt as the result of `prompts/get`.
 pub fn prompt_json(rendering: Rendering) -> Value {
-    let mut result = to_value(&PromptView::new(&rendering, Revision::NEWEST_LEGACY));
+    let mut result = to_value(&PromptView(&rendering, Revision::NEWEST_LEGACY));
     if let Some(meta) = rendering.meta {
         result["_meta"] = meta.into();
     }
@@ -47,5 +47,5 @@ pub fn prompt_json(rendering: Rendering) -> Value {
 
 /// A resource as the result of `resources/read`.
 pub fn reading_json(reading: Reading) -> Value {
-    to_value(&ReadingView::from(&reading))
+    to_value(&ReadingView(&reading))
 }

@@ -15,12 +15,13 @@ use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    answer::{Answer, SERVER_INFO, wire_error},
+    answer::{Answer, ServerInfo, wire_error},
     ask::{self, Outcome},
     call::{Call, Completing, Invocation, List, Reference},
     changes::Changes,
     client::Client,
-    content::{PromptView, ReadingView, TemplateView},
+    content::{CompletionView, PromptView, ReadingView, TemplateView},
+    json::{Fields, to_value},
     observe::{Metrics, Observation},
     plain_text,
     prompt_list::PromptList,
@@ -60,7 +61,7 @@ impl<'a> Origin<'a> {
         self.client.revision
     }
 
-    pub fn encode(&self, answer: Answer<impl Serialize>) -> String {
+    pub fn encode(&self, answer: Answer<impl Fields>) -> String {
         answer.encode(self.id, self.revision())
     }
 
@@ -162,7 +163,7 @@ impl Server {
         origin.encode(Answer::new(json!({
             "protocolVersion": origin.revision(),
             "capabilities": self.capabilities(),
-            "serverInfo": SERVER_INFO,
+            "serverInfo": to_value(&ServerInfo),
         })))
     }
 
@@ -179,8 +180,7 @@ impl Server {
     async fn get_prompt(&self, mut invocation: Invocation, origin: &Origin<'_>) -> Result<String> {
         if Habit::of(origin.client) == Habit::WordPerArgument {
             let catalog = self.live.catalog().await;
-            let mut prompts = catalog.all_prompts(origin.caller);
-            if let Some(prompt) = prompts.find(|prompt| prompt.name == invocation.name) {
+            if let Some(prompt) = catalog.prompt(origin.caller, &invocation.name) {
                 slash::rejoin_words(prompt, &mut invocation.arguments)?;
             }
         }
@@ -192,25 +192,17 @@ impl Server {
             let whole = Content::Text(plain_text::conversation(&rendering.messages));
             rendering.messages = vec![plain_text::from_user(whole)];
         }
-        let body = PromptView::new(&rendering, origin.revision());
+        let body = PromptView(&rendering, origin.revision());
         Ok(origin.encode(Answer::new(body).with_meta(rendering.meta.as_ref())))
     }
 
     async fn read(&self, uri: &str, origin: &Origin<'_>) -> Result<String> {
         let reading = self.live.catalog().await.read(origin.caller, uri).await?;
-        let answer = Answer::new(ReadingView::from(&reading));
+        let answer = Answer::new(ReadingView(&reading));
         Ok(origin.encode(answer.cacheable(reading.ttl, reading.public)))
     }
 
     async fn complete(&self, completing: Completing, origin: &Origin<'_>) -> Result<String> {
-        #[derive(Serialize)]
-        #[serde(rename_all = "camelCase")]
-        struct CompletionView {
-            values: Vec<String>,
-            #[serde(skip_serializing_if = "Option::is_none")]
-            total: Option<u32>,
-            has_more: bool,
-        }
         let target = match &completing.reference {
             Reference::Prompt { name } => Target::Prompt(name),
             Reference::Template { uri } => Target::Template(uri),
@@ -226,12 +218,7 @@ impl Server {
                 known,
             )
             .await?;
-        let completion = CompletionView {
-            values: found.values,
-            total: found.total,
-            has_more: found.has_more,
-        };
-        Ok(origin.encode(Answer::new(BTreeMap::from([("completion", completion)]))))
+        Ok(origin.encode(Answer::new(CompletionView(&found))))
     }
 
     async fn list(&self, list: List, cursor: Option<&str>, origin: &Origin<'_>) -> Result<String> {

@@ -2,14 +2,14 @@
 
 mod search;
 
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
 use super::{
     answer::Answer,
     ask::{self, Outcome},
     call::{Invocation, describe},
-    content::Block,
+    content::{Block, ToolView},
     plain_text,
     server::Origin,
 };
@@ -167,13 +167,7 @@ fn show(messages: &[Message], origin: &Origin) -> String {
 }
 
 fn result(content: Vec<Block>, is_error: bool, origin: &Origin) -> String {
-    #[derive(Serialize)]
-    #[serde(rename_all = "camelCase")]
-    struct ToolResult<'a> {
-        content: Vec<Block<'a>>,
-        is_error: bool,
-    }
-    origin.encode(Answer::new(ToolResult { content, is_error }))
+    origin.encode(Answer::new(ToolView { content, is_error }))
 }
 
 fn parse<T: DeserializeOwned>(input: Object) -> Result<T> {
