@@ -4,14 +4,14 @@
 //! what a request does.
 
 use std::{
-    io,
+    io::{self, IoSlice},
     os::fd::{AsFd, BorrowedFd, OwnedFd},
 };
 
 use rustix::{
     buffer::spare_capacity,
     fs::{FileType, OFlags, fcntl_getfl, fcntl_setfl, fstat},
-    net::{RecvFlags, SendFlags},
+    net::{RecvFlags, SendAncillaryBuffer, SendFlags, sendmsg},
 };
 use tokio::{
     fs::File,
@@ -70,24 +70,27 @@ impl Descriptor {
         }
     }
 
-    pub async fn write_all(&mut self, mut bytes: &[u8]) -> io::Result<()> {
-        while !bytes.is_empty() {
+    pub async fn write_all(&mut self, mut parts: &mut [IoSlice<'_>]) -> io::Result<()> {
+        while !parts.is_empty() {
             let written = match self {
                 Self::Socket(fd) => {
-                    let send =
-                        |fd: &OwnedFd| Ok(rustix::net::send(fd, bytes, SendFlags::DONTWAIT)?);
+                    let send = |fd: &OwnedFd| {
+                        let mut control = SendAncillaryBuffer::default();
+                        Ok(sendmsg(fd, parts, &mut control, SendFlags::DONTWAIT)?)
+                    };
                     fd.async_io(Interest::WRITABLE, send).await?
                 }
                 Self::Pipe(fd) => {
-                    let write = |fd: &OwnedFd| Ok(rustix::io::write(fd, bytes)?);
+                    let write = |fd: &OwnedFd| Ok(rustix::io::writev(fd, parts)?);
                     fd.async_io(Interest::WRITABLE, write).await?
                 }
                 Self::Blocking(file) => {
-                    file.write_all(bytes).await?;
-                    return file.flush().await;
+                    let written = file.write_vectored(parts).await?;
+                    file.flush().await?;
+                    written
                 }
             };
-            bytes = &bytes[written..];
+            IoSlice::advance_slices(&mut parts, written);
         }
         Ok(())
     }

@@ -2,7 +2,11 @@
 
 mod descriptor;
 
-use std::{io, os::fd::AsFd, sync::Arc};
+use std::{
+    io::{self, IoSlice},
+    os::fd::AsFd,
+    sync::Arc,
+};
 
 use tokio::{io::Interest, sync::mpsc};
 
@@ -17,13 +21,15 @@ use crate::model::Caller;
 
 /// Bytes in a line.
 const MAX_LINE: usize = 16 << 20;
-/// Bytes asked for in one read, and gathered for one write: what a pipe holds.
+/// Bytes asked for in one read: what a pipe holds.
 const CHUNK: usize = 64 << 10;
+/// Lines in one write, well below the 1,024 that systems allow.
+const LINES_AT_ONCE: usize = 32;
 /// Bytes kept from each end of an oversized line, where its id may be.
 const LINE_END: usize = 256;
 /// Lines taken before they get their turn. Were all that had arrived taken at once, their answers
 /// would leave together, and client and server would each wait while the other works.
-const BURST: usize = 10;
+const BURST: usize = 16;
 
 /// Serves until input has ended, or the server stops, and every request has its answer.
 pub async fn serve(server: Arc<Server>) -> io::Result<()> {
@@ -53,7 +59,8 @@ async fn read_lines(mut input: Descriptor, inlet: &Inlet, sink: &Sink) -> io::Re
     let mut buffer = Vec::new();
     // Whether the middle of the buffer's first line has been thrown away.
     let mut oversized = false;
-    let mut taken = 0;
+    // Parsed together, since a request's whole path does not fit the processor's caches.
+    let mut burst = Vec::with_capacity(BURST);
     loop {
         let unscanned = buffer.len();
         buffer.reserve(CHUNK);
@@ -72,17 +79,12 @@ async fn read_lines(mut input: Descriptor, inlet: &Inlet, sink: &Sink) -> io::Re
             } else {
                 Frame::parse(line)
             };
-            let is_handshake = frame.is_handshake();
-            inlet.deliver(frame, line.len(), sink).await;
-            // Its answer comes first, even for a client that did not wait for it.
-            if is_handshake {
-                inlet.flushed().await;
-            }
-            taken = (taken + 1) % BURST;
-            if taken == 0 {
-                tokio::task::yield_now().await;
+            burst.push((frame, line.len()));
+            if burst.len() == BURST {
+                deliver(&mut burst, inlet, sink).await;
             }
         }
+        deliver(&mut burst, inlet, sink).await;
         if ended {
             return Ok(());
         }
@@ -97,28 +99,30 @@ async fn read_lines(mut input: Descriptor, inlet: &Inlet, sink: &Sink) -> io::Re
     }
 }
 
+/// Hands the frames to the session, and gives the writer its turn.
+async fn deliver(burst: &mut Vec<(Frame, usize)>, inlet: &Inlet, sink: &Sink) {
+    for (frame, size) in burst.drain(..) {
+        let is_handshake = frame.is_handshake();
+        inlet.deliver(frame, size, sink).await;
+        // Its answer comes first, even for a client that did not wait for it.
+        if is_handshake {
+            inlet.flushed().await;
+        }
+    }
+    tokio::task::yield_now().await;
+}
+
 /// Writes whatever is ready in one call. Ends when the session has dropped its last sink.
 async fn write_lines(
     mut output: Descriptor,
     mut outgoing: mpsc::UnboundedReceiver<Outgoing>,
 ) -> io::Result<()> {
-    let (mut messages, mut buffer) = (Vec::new(), Vec::new());
-    while outgoing.recv_many(&mut messages, usize::MAX).await > 0 {
-        for message in messages.drain(..) {
-            let json = message.json.as_bytes();
-            if buffer.len() + json.len() >= CHUNK {
-                output.write_all(&buffer).await?;
-                buffer.clear();
-            }
-            if json.len() >= CHUNK {
-                output.write_all(json).await?;
-            } else {
-                buffer.extend_from_slice(json);
-            }
-            buffer.push(b'\n');
-        }
-        output.write_all(&buffer).await?;
-        buffer.clear();
+    let mut messages = Vec::new();
+    while outgoing.recv_many(&mut messages, LINES_AT_ONCE).await > 0 {
+        messages.iter_mut().for_each(|it| it.json.push('\n'));
+        let lines = messages.iter().map(|it| IoSlice::new(it.json.as_bytes()));
+        output.write_all(&mut Vec::from_iter(lines)).await?;
+        messages.clear();
     }
     Ok(())
 }
