@@ -95,7 +95,10 @@ async fn listen(text: &str, auth: &AuthConfig) -> anyhow::Result<TcpListener> {
         .into());
     }
     let bound = TcpListener::bind(address).await;
-    bound.with_context(|| format!("cannot listen on {address}"))
+    let listener = bound.with_context(|| format!("cannot listen on {address}"))?;
+    // With the default of 128, a burst of clients would wait a second for their next try.
+    rustix::net::listen(&listener, 4_096)?;
+    Ok(listener)
 }
 
 fn parse_address(text: &str) -> Result<SocketAddr, Usage> {
