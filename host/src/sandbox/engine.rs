@@ -2,6 +2,7 @@
 
 use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig, WasmFeatures};
 
+use super::post_return;
 use crate::config::Limits;
 
 /// Calls that run at once, over all plugins. Each costs a system call at start-up.
@@ -30,7 +31,8 @@ pub fn create() -> anyhow::Result<(Engine, Config)> {
 
 /// Compiles with an engine and threads of its own, since both keep what they allocated until they end.
 pub fn compile(config: &Config, wasm: &[u8]) -> wasmtime::Result<Vec<u8>> {
-    let compile = || Engine::new(config)?.precompile_component(wasm);
+    let lean = post_return::strip(wasm).ok();
+    let compile = || Engine::new(config)?.precompile_component(lean.as_deref().unwrap_or(wasm));
     rayon::ThreadPoolBuilder::new()
         .build_scoped(rayon::ThreadBuilder::run, |pool| pool.install(compile))?
 }
@@ -48,7 +50,8 @@ fn common() -> Config {
         .max_wasm_stack(1 << 20)
         // Nothing unwinds through guest frames, and registering the tables slows every load.
         .native_unwind_info(false)
-        .generate_address_map(false);
+        .generate_address_map(false)
+        .debug_symbols(false);
     config
 }
 

@@ -7,7 +7,7 @@ use std::sync::{
 
 use wasmtime::ResourceLimiter;
 
-use super::plugin::Shared;
+use super::runner::Runner;
 use crate::config::Limits;
 
 /// Only calls up to this size may use the last [`RESERVE`] bytes, so that even several hungry
@@ -41,12 +41,12 @@ pub enum OutOfMemory {
 
 /// One call's account.
 pub struct Account {
-    plugin: Arc<Shared>,
+    plugin: Arc<Runner>,
     held: usize,
 }
 
 impl Account {
-    pub fn new(plugin: Arc<Shared>) -> Self {
+    pub fn new(plugin: Arc<Runner>) -> Self {
         Self { plugin, held: 0 }
     }
 

@@ -18,7 +18,8 @@ use super::{
     guest_log::GuestLog,
     http,
     memory::Account,
-    plugin::{Call, Context, Shared},
+    plugin::{Call, Context},
+    runner::Runner,
 };
 
 /// Files, streams and requests that a call may hold open; each costs the host memory or a descriptor.
@@ -27,7 +28,7 @@ const RANDOM_BYTES: u64 = 1 << 20;
 const HEADER_BYTES: usize = 64 << 10;
 
 pub struct State {
-    pub plugin: Arc<Shared>,
+    pub plugin: Arc<Runner>,
     /// Absent during `describe`.
     context: Option<Arc<dyn Context>>,
     deadline: Instant,
@@ -53,7 +54,7 @@ pub fn linker(engine: &Engine, with_wasi: bool) -> wasmtime::Result<Linker<State
     Ok(linker)
 }
 
-pub fn store(plugin: &Arc<Shared>, call: Call) -> Store<State> {
+pub fn store(plugin: &Arc<Runner>, call: Call) -> Store<State> {
     let mut table = ResourceTable::new();
     table.set_max_capacity(HANDLES);
     let state = State {

@@ -22,7 +22,7 @@ use wasmtime_wasi_http::{Error, RequestOptions, WasiBody, WasiHttpHooks};
 
 use self::secrets::Mask;
 pub use self::transport::{Responder, Transport};
-use super::plugin::Shared;
+use super::runner::Runner;
 use crate::config::HttpGrant;
 
 const REDIRECTS: usize = 10;
@@ -47,7 +47,7 @@ const OVERRIDES: [&str; 8] = [
 pub struct Session(Arc<Allowance>);
 
 struct Allowance {
-    plugin: Arc<Shared>,
+    plugin: Arc<Runner>,
     deadline: Instant,
     sent: AtomicUsize,
     received: AtomicUsize,
@@ -59,7 +59,7 @@ type Pending<T> = Box<dyn Future<Output = Result<T, Error>> + Send>;
 impl Session {
     /// Requests end a little before the call's `deadline`, so that the plugin can say which
     /// backend was slow.
-    pub fn new(plugin: Arc<Shared>, deadline: Instant) -> Self {
+    pub fn new(plugin: Arc<Runner>, deadline: Instant) -> Self {
         Self(Arc::new(Allowance {
             deadline: deadline - deadline.saturating_duration_since(Instant::now()) / 10,
             plugin,
