@@ -6,6 +6,7 @@ use anyhow::Context;
 use tokio::{
     net::TcpListener,
     signal::unix::{SignalKind, signal},
+    time::{Instant, timeout_at},
 };
 
 use super::{Global, Usage};
@@ -66,12 +67,17 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
         signalled().await;
         server.stop();
         tracing::info!("stopping once the calls in flight have finished");
-        let _ = tokio::time::timeout(GRACE, signalled()).await;
+        grace(Instant::now(), signalled()).await;
     };
     tokio::select! {
         outcome = serving => outcome.map(|()| ExitCode::SUCCESS),
         () = stopping => anyhow::bail!("stopped before every call had its answer"),
     }
+}
+
+/// Returns when calls may no longer finish.
+async fn grace(first_signal: Instant, second_signal: impl Future<Output = ()>) {
+    let _ = timeout_at(first_signal + GRACE, second_signal).await;
 }
 
 fn follow_log_format(live: Live) {
@@ -110,5 +116,20 @@ fn parse_address(text: &str) -> Result<SocketAddr, Usage> {
                 quoted(text)
             ))
         }),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn calls_have_a_minute_to_finish() {
+        for (seconds, is_over) in [(50, false), (60, true)] {
+            let signalled = Instant::now() - Duration::from_secs(seconds);
+            let grace = grace(signalled, std::future::pending());
+            let ended = tokio::time::timeout(Duration::from_millis(20), grace).await;
+            assert_eq!(ended.is_ok(), is_over);
+        }
     }
 }

@@ -35,7 +35,7 @@ impl Inlet {
     /// Starts a session. Messages that belong to no request go to `notices`.
     pub fn open(server: &Arc<Server>, caller: Caller, notices: Sink) -> Self {
         let (events, receiver) = mpsc::unbounded_channel();
-        let load = Arc::new(Load::default());
+        let load = Load::of_session();
         let closing = server.stopping.child_token();
         let link = Link::new(receiver, notices, closing.clone());
         let running = rmcp::service::serve_directly(Finisher, link, None);

@@ -1,4 +1,4 @@
-//! Bounds what one session has in flight, from reading a request until its answer is written.
+//! Bounds what is in flight, from reading a request until its answer is written.
 
 use std::{
     future::poll_fn,
@@ -19,9 +19,11 @@ const MAX_CALLS: usize = 256;
 const MAX_BYTES: usize = 16 << 20;
 /// Bytes of unwritten answers at which the calls in flight pause too: each could add 8 MiB.
 const MAX_UNWRITTEN: usize = 48 << 20;
+/// The same over all HTTP connections, each of which holds one answer.
+const MAX_UNREAD: usize = 256 << 20;
 
-#[derive(Default)]
 pub struct Load {
+    max_unwritten: usize,
     calls: AtomicUsize,
     received: AtomicUsize,
     unwritten: AtomicUsize,
@@ -29,6 +31,29 @@ pub struct Load {
 }
 
 impl Load {
+    pub fn of_session() -> Arc<Self> {
+        Self::new(MAX_UNWRITTEN)
+    }
+
+    pub fn of_connections() -> Arc<Self> {
+        Self::new(MAX_UNREAD)
+    }
+
+    fn new(max_unwritten: usize) -> Arc<Self> {
+        Arc::new(Self {
+            max_unwritten,
+            calls: 0.into(),
+            received: 0.into(),
+            unwritten: 0.into(),
+            eased: Notify::new(),
+        })
+    }
+
+    /// Whether few enough answers are unwritten for calls to go on.
+    pub fn keeps_up(&self) -> bool {
+        self.unwritten.load(SeqCst) < self.max_unwritten
+    }
+
     /// Waits until there is room for another request.
     pub async fn room(&self) {
         self.until(|| {
@@ -57,15 +82,14 @@ impl Load {
 
     /// Runs `call`, but only while the client keeps up with reading.
     pub async fn pace<T>(&self, mut call: Pin<&mut impl Future<Output = T>>) -> T {
-        let keeps_up = || self.unwritten.load(SeqCst) < MAX_UNWRITTEN;
         loop {
-            let step = poll_fn(|context| match keeps_up() {
+            let step = poll_fn(|context| match self.keeps_up() {
                 true => call.as_mut().poll(context).map(Some),
                 false => Poll::Ready(None),
             });
             match step.await {
                 Some(output) => return output,
-                None => self.until(keeps_up).await,
+                None => self.until(|| self.keeps_up()).await,
             }
         }
     }

@@ -22,6 +22,7 @@ use super::{
     client::Client,
     content::{CompletionView, PromptView, ReadingView, TemplateView},
     json::{Fields, to_value},
+    load::Load,
     observe::{Metrics, Observation},
     plain_text,
     prompt_list::PromptList,
@@ -42,6 +43,8 @@ pub struct Server {
     pub(super) changes: Arc<Changes>,
     /// Cancelled when no more requests should be taken.
     pub(super) stopping: CancellationToken,
+    /// Large answers that HTTP clients have yet to read.
+    pub(super) unread: Arc<Load>,
     prompt_list: PromptList,
     /// Kept only once HTTP is served, since nothing else can ask for them.
     pub(super) metrics: OnceLock<Metrics>,
@@ -77,6 +80,7 @@ impl Server {
             changes: Changes::follow(live.clone()),
             live,
             stopping: CancellationToken::new(),
+            unread: Load::of_connections(),
             prompt_list: PromptList::default(),
             metrics: OnceLock::new(),
         })

@@ -4,7 +4,6 @@ use std::{
     panic::AssertUnwindSafe,
     pin::pin,
     sync::{Arc, OnceLock},
-    time::Duration,
 };
 
 use futures::FutureExt;
@@ -31,8 +30,6 @@ use crate::model::{Caller, Error, ErrorKind, Object, Result};
 
 /// Open questions and listens in one session.
 const MAX_WAITING: usize = 256;
-/// How long the user has to fill in a form.
-const FORM_TIME: Duration = Duration::from_secs(600);
 
 pub struct Session {
     server: Arc<Server>,
@@ -81,7 +78,7 @@ impl Session {
             }),
         };
         let call = pin!(AssertUnwindSafe(self.server.call(request.call, &origin)).catch_unwind());
-        let outcome = self.load.pace(call).await;
+        let outcome = self.load.pace(pin!(self.server.unread.pace(call))).await;
         let outcome =
             outcome.unwrap_or_else(|_| Err(ErrorData::internal_error("the server panicked", None)));
         let json = outcome.unwrap_or_else(|error| encode_error(Some(id.clone()), error));
@@ -170,9 +167,8 @@ impl<'a> Channel<'a> {
                 _ => None,
             }
         };
-        let exchange = self.session.closing.run_until_cancelled(exchange);
-        let outcome = tokio::time::timeout(FORM_TIME, exchange).await;
-        Ok(outcome.ok().flatten().flatten())
+        let outcome = self.session.closing.run_until_cancelled(exchange).await;
+        Ok(outcome.flatten())
     }
 
     /// Moves this request from those in flight to those that wait for the client.

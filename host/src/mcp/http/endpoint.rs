@@ -1,6 +1,6 @@
 //! Routes one HTTP request: statelessly for modern clients, into its session for legacy ones.
 
-use std::sync::Arc;
+use std::{pin::pin, sync::Arc};
 
 use futures::{StreamExt, stream};
 use http::{
@@ -192,7 +192,8 @@ impl Endpoint {
                     client: &accepted.client,
                     channel: None,
                 };
-                self.server.call(accepted.call, &origin).await
+                let call = pin!(self.server.call(accepted.call, &origin));
+                self.server.unread.pace(call).await
             }
             Err(error) => Err(error),
         };

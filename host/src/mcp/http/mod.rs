@@ -6,6 +6,7 @@ mod body;
 mod endpoint;
 mod headers;
 mod operations;
+mod outlet;
 mod rate;
 mod response;
 mod sessions;
@@ -17,7 +18,7 @@ use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::net::{TcpListener, TcpStream};
 use tokio_util::task::TaskTracker;
 
-use self::{admission::Door, endpoint::Endpoint};
+use self::{admission::Door, endpoint::Endpoint, outlet::Outlet};
 use super::server::Server;
 
 /// Where the server answers.
@@ -73,21 +74,27 @@ async fn converse(endpoint: Arc<Endpoint>, stream: TcpStream, timeout: Duration)
     let _ = rustix::net::sockopt::set_tcp_user_timeout(&stream, timeout.as_millis() as u32);
     // A token of its own, since polling the shared one would have all cores take one lock.
     let stopping = endpoint.server.stopping.child_token();
-    let service =
-        service_fn(|request| async { Ok::<_, Infallible>(endpoint.respond(request).await) });
+    let outlet = Outlet::new(endpoint.server.unread.clone());
+    let service = service_fn(|request| async {
+        let response = endpoint.respond(request).await;
+        Ok::<_, Infallible>(response.map(|body| outlet.count(body)))
+    });
     let connection = http1::Builder::new()
         .timer(TokioTimer::new())
         .header_read_timeout(timeout)
         .max_buf_size(MAX_HEADERS)
+        // Otherwise hyper may copy an answer into a buffer of its own, where nothing counts it.
+        .writev(true)
         .serve_connection(TokioIo::new(stream), service);
     let mut connection = std::pin::pin!(connection);
     // An error here is the client's doing, and hyper has answered it where it could.
-    if stopping
-        .run_until_cancelled(connection.as_mut())
-        .await
-        .is_none()
-    {
-        connection.as_mut().graceful_shutdown();
-        let _ = connection.await;
+    tokio::select! {
+        biased;
+        _ = connection.as_mut() => {}
+        () = outlet.stalled() => {}
+        () = stopping.cancelled() => {
+            connection.as_mut().graceful_shutdown();
+            let _ = connection.await;
+        }
     }
 }
