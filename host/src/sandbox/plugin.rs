@@ -11,14 +11,14 @@ use super::{
     convert::FromGuest,
     grants::Access,
     program::{Export, Program},
-    runner::Runner,
+    runner::{Runner, in_units},
     schedule::Refusal,
 };
 use crate::{
     config::{Grants, Limits, PluginConfig},
     model::{
-        self, Completion, Draft, Error, Manifest, Page, Reading, Rendering, Result, Size, Skill,
-        Target, Values, text::escape_line,
+        self, Completion, Draft, Error, ErrorKind, Manifest, Page, Reading, Rendering, Result,
+        Size, Skill, Target, Values, text::escape_line,
     },
 };
 
@@ -98,9 +98,14 @@ pub(super) async fn describe(
         deadline: Instant::now() + limits.time,
         follow_up: false,
     };
-    runner
-        .call(call, Some(&program.describe), (settings,))
-        .await
+    let export = Some(&program.describe);
+    let manifest: Manifest = runner.call(call, export, (settings,)).await?;
+    let size = postcard::serialize_with_flavor(&manifest, postcard::ser_flavors::Size::default());
+    if size.is_ok_and(|size| size > DESCRIBE_OUTPUT) {
+        let what = format!("gave more than {}", in_units(DESCRIBE_OUTPUT));
+        return Err(runner.error(ErrorKind::Limit, what));
+    }
+    Ok(manifest)
 }
 
 impl Plugin {

@@ -108,7 +108,7 @@ impl Runner {
     }
 
     /// An error that is the plugin's fault or the machine's, so the admin hears of it too.
-    fn error(&self, kind: ErrorKind, what: impl std::fmt::Display) -> Error {
+    pub fn error(&self, kind: ErrorKind, what: impl std::fmt::Display) -> Error {
         let error = Error::new(kind, format!("{} {what}", self.label));
         tracing::warn!("{}", escape_line(&error.message));
         error
@@ -187,7 +187,7 @@ impl Runner {
 }
 
 /// A size as the config spells it: `128 MiB`.
-fn in_units(bytes: usize) -> String {
+pub fn in_units(bytes: usize) -> String {
     ByteSize(bytes as u64)
         .display()
         .iec()

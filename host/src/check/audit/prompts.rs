@@ -21,6 +21,8 @@ impl Audit<'_> {
     /// Gets a prompt to its end. The answers to its questions are added to `sample`.
     pub(super) async fn render(&mut self, prompt: &Prompt, sample: &mut Sample) -> Outcome<()> {
         let form = Form::Prompt(prompt);
+        // Asking twice for one thing may be a fair refusal of a guess. Six new questions are a fault.
+        let mut kind = ErrorKind::Internal;
         for _ in 0..=ROUNDS {
             let arguments = object(&sample.values);
             let draft = self.stage.draft(prompt, arguments.clone()).await?;
@@ -41,6 +43,9 @@ impl Audit<'_> {
                 Reply::Ask(question) => {
                     content::text(self.ledger, form, "its question", &question.message);
                     for argument in &question.arguments {
+                        if sample.values.iter().any(|(name, _)| *name == argument.name) {
+                            kind = ErrorKind::InvalidArgument;
+                        }
                         let candidates = self.sampler.candidates(form, argument, sample).await;
                         let answer = candidates.into_iter().next().unwrap_or(Candidate::BLANK);
                         sample.add(&argument.name, &answer);
@@ -49,7 +54,7 @@ impl Audit<'_> {
             }
         }
         let message = format!("it still asks for more after {ROUNDS} rounds");
-        Err(Setback::new(ErrorKind::InvalidArgument, message))
+        Err(Setback::new(kind, message))
     }
 
     async fn messages(&mut self, form: Form<'_>, sample: &Sample, draft: &Rendering<Draft>) {
