@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::loader::Live;
 
 /// Lets the first requests and the loader's first look at its files go by.
-const SETTLE: Duration = Duration::from_millis(400);
+pub const SETTLE: Duration = Duration::from_millis(400);
 
 pub async fn shrink_after_loads(live: Live) {
     let mut reloads = live.changes();

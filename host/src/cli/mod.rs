@@ -146,6 +146,8 @@ fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
     } else {
         tokio::runtime::Builder::new_multi_thread()
     };
+    // Loading starts many threads, and each keeps the memory that it has freed until it ends.
+    builder.thread_keep_alive(footprint::SETTLE / 2);
     builder.enable_all().build()
 }
 
