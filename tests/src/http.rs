@@ -163,6 +163,11 @@ impl HttpReply {
         Some(self.0.headers().get(name)?.to_str().unwrap())
     }
 
+    /// Reads the body, and says whether it came to its end.
+    pub fn is_whole(self) -> bool {
+        self.0.bytes().is_ok()
+    }
+
     pub fn text(self) -> String {
         self.0.text().unwrap()
     }

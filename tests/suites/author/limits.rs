@@ -25,3 +25,9 @@ fn it_tries_every_combination_of_up_to_64() {
     with_extra("64-cells").expect("prompts-render", "failed", &["row=\"5\"", "column=\"8\""]);
     assert_eq!(with_extra("65-cells").0["ok"], true);
 }
+
+#[test]
+fn it_answers_five_rounds_of_questions() {
+    with_extra("5-questions").expect("prompts-render", "passed", &[]);
+    with_extra("6-questions").expect("prompts-render", "failed", &["more after 5 rounds"]);
+}

@@ -197,3 +197,11 @@ fn a_declaration_past_a_limit_is_named_with_it() {
         assert_skipped(&project, &past, &[cause]);
     }
 }
+
+#[test]
+fn a_description_past_its_size_is_refused() {
+    let extra = "limits = { time = '60s' }\nsettings = { prompts = 64, description = 1048576 }";
+    let project = Project::new(&table("bad", "sized", extra));
+    let outcome = project.run(&["validate"]).exits(1);
+    assert_mentions(&outcome.stdout, &["`describe` gave more than 64 MiB"]);
+}

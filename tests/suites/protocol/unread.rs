@@ -91,6 +91,38 @@ fn unread_answers_do_not_fill_memory() {
     assert!(before < at_rest + 450, "from {at_rest} to {before} MiB");
 }
 
+#[test]
+fn past_256_mib_of_unread_http_answers_calls_wait_until_a_stalled_client_is_dropped() {
+    let flooding = table(
+        "bad",
+        "misbehave",
+        "limits = { time = '60s', output = '16MiB' }",
+    );
+    let project = Project::new(&format!("http.read_timeout = '10m'\n{flooding}"));
+    let server = project.serve_http();
+    let clients = [
+        server.client(),
+        server.client().initialize("2025-11-25", json!({})),
+    ];
+    // More than the sockets' buffers take, and a little under a seventeenth of the limit.
+    let flood = get("flood", json!({ "bytes": 15 << 20 }));
+    let flood = |n: usize| clients[n % 2].send("prompts/get", flood.clone());
+    let mut unread: Vec<_> = (0..17).map(flood).collect();
+    for client in &clients {
+        client.get("ok", json!({})).unwrap();
+    }
+    assert!(!server.process.log().contains("dropped a client"));
+    assert!(unread.remove(0).is_whole());
+    unread.push(flood(0));
+
+    for (n, client) in clients.iter().enumerate() {
+        unread.push(flood(n));
+        client.get("ok", json!({})).unwrap();
+    }
+    assert!(!unread.into_iter().rev().all(HttpReply::is_whole));
+    server.process.logged("dropped a client");
+}
+
 /// A server that often reads the resource at the URI returned, which differs each time until its
 /// `changes` are used up.
 fn with_changes(changes: usize) -> (Backend, Project, String) {
