@@ -9,6 +9,8 @@ mod size;
 pub mod text;
 mod wasm;
 
+use serde_json::Value;
+
 pub use caller::*;
 pub use content::*;
 pub use error::*;
@@ -18,7 +20,22 @@ pub use size::Size;
 pub use wasm::*;
 
 /// A JSON object.
-pub type Object = serde_json::Map<String, serde_json::Value>;
+pub type Object = serde_json::Map<String, Value>;
+
+/// The levels of a plugin's `meta`. Clients parse it inside a larger message, within their own limits.
+pub const META_DEPTH: usize = 32;
+
+/// Whether `object` nests no deeper than [`META_DEPTH`].
+pub fn is_shallow(object: &Object) -> bool {
+    fn fits(value: &Value, depth: usize) -> bool {
+        match value {
+            Value::Array(items) => depth > 0 && items.iter().all(|item| fits(item, depth - 1)),
+            Value::Object(map) => depth > 0 && map.values().all(|item| fits(item, depth - 1)),
+            _ => true,
+        }
+    }
+    object.values().all(|value| fits(value, META_DEPTH - 1))
+}
 
 /// Named values in order, such as a prompt's validated arguments.
 pub type Values = Vec<(String, String)>;

@@ -10,7 +10,7 @@ use super::{
     shared::jinja::file_uri,
     walk::Source,
 };
-use crate::model::{Object, text::quoted};
+use crate::model::{META_DEPTH, Object, is_shallow, text::quoted};
 
 pub struct Skill {
     /// The path of its `SKILL.md`.
@@ -50,6 +50,9 @@ impl Skill {
         let folder = split(&source.path).0.trim_end_matches('/');
         let field = |key| front_matter.get(key).and_then(Value::as_str);
         let name = match (field("name"), field("description")) {
+            _ if !is_shallow(&front_matter) => Err(format!(
+                "its front matter nests more than {META_DEPTH} deep"
+            )),
             (Some(name), _) if !is_name(name) => Err(format!(
                 "its name {} must be up to 64 lower-case letters, digits and single hyphens",
                 quoted(name)

@@ -8,7 +8,9 @@ use serde::{
 };
 
 use crate::{
-    model::{Argument, Choice, Presence, Prompt, ValueKind, text::quoted},
+    model::{
+        Argument, Choice, META_DEPTH, Object, Presence, Prompt, ValueKind, is_shallow, text::quoted,
+    },
     pack::{
         front_matter::{Document, Field},
         report::Remark,
@@ -93,8 +95,13 @@ pub fn read(document: &Document, listing: &mut Prompt) -> Result<(), Remark> {
         listing.arguments = arguments.collect::<Result<_, _>>()?;
     }
     listing.icons = field("icons").map_or(Ok(Vec::new()), Field::parse)?;
-    listing.meta = field("meta").map(Field::parse).transpose()?;
+    listing.meta = field("meta").map(meta).transpose()?;
     Ok(())
+}
+
+fn meta(field: &Field) -> Result<Object, Remark> {
+    let too_deep = || field.problem(format!("it nests more than {META_DEPTH} deep; flatten it"));
+    Some(field.parse()?).filter(is_shallow).ok_or_else(too_deep)
 }
 
 fn declarations(field: &Field) -> Result<Vec<Declared>, Remark> {
