@@ -7,6 +7,7 @@ mod diff;
 mod inspect;
 mod invisible;
 mod junit;
+mod ledger;
 mod pattern;
 mod report;
 mod rules;

@@ -3,8 +3,7 @@
 use serde::Serialize;
 
 use crate::model::{
-    Argument, Body, Completion, Content, Contents, Draft, Media, Reading, Rendering, Reply, Role,
-    sha256,
+    Argument, Body, Completion, Content, Contents, Draft, Media, Reading, Rendering, Reply, sha256,
 };
 use crate::sandbox::PromptReply;
 
@@ -76,11 +75,7 @@ fn messages<C>(rendering: &Rendering<C>, show: impl Fn(&str, &C) -> String) -> S
         .iter()
         .map(|text| format!("[description]\n{text}\n"));
     let messages = rendering.messages.iter().map(|message| {
-        let role = match message.role {
-            Role::User => "user",
-            Role::Assistant => "assistant",
-        };
-        show(role, &message.content)
+        show(message.role.name(), &message.content)
             + &extra("annotations", message.annotations.as_ref())
             + &extra("_meta", message.meta.as_ref())
     });

@@ -14,7 +14,6 @@ use crate::{
     check::Cases,
     config::slug,
     kit::{Language, Sources},
-    model::text::escape_block,
 };
 
 #[derive(clap::Args)]
@@ -51,13 +50,13 @@ pub async fn run(args: Args, _: &Global) -> anyhow::Result<ExitCode> {
 
     if !args.watch {
         let passed = build(language, &project, &file).await?;
-        return Ok(ExitCode::from(u8::from(!passed)));
+        return Ok(output::status(passed));
     }
     let mut sources = Sources::now(&project);
     loop {
         match build(language, &project, &file).await {
             Err(error) if output::reader_left(&error) => return Err(error),
-            Err(error) => eprintln!("error: {}", escape_block(&format!("{error:#}"))),
+            Err(error) => output::error(&error),
             Ok(_) => {}
         }
         eprintln!("Watching for edits. Press Ctrl-C to stop.");

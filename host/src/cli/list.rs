@@ -61,11 +61,7 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
         )?;
     }
     let all_loaded = catalog.entries().all(|entry| entry.state.is_ok());
-    Ok(if all_loaded {
-        ExitCode::SUCCESS
-    } else {
-        ExitCode::FAILURE
-    })
+    Ok(output::status(all_loaded))
 }
 
 /// A prompt as MCP lists it, with each argument's rules added.

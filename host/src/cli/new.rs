@@ -4,9 +4,9 @@ use std::{path::PathBuf, process::ExitCode};
 
 use super::{Global, Usage, output};
 use crate::{
-    config::{is_plugin_name, slug},
+    config::slug,
     kit::{self, Language},
-    model::text::quoted,
+    model::{is_plugin_name, text::quoted},
 };
 
 #[derive(clap::Args)]

@@ -1,6 +1,9 @@
-//! Writes to standard output, keeping plugins' text from steering a terminal.
+//! What commands print and exit with, keeping plugins' text from steering a terminal.
 
-use std::io::{self, IsTerminal, Write};
+use std::{
+    io::{self, IsTerminal, Write},
+    process::ExitCode,
+};
 
 use crate::model::text::escape_block;
 
@@ -20,6 +23,19 @@ pub fn line(text: impl AsRef<str>) -> io::Result<()> {
 
 pub fn json(value: &impl serde::Serialize) -> anyhow::Result<()> {
     Ok(line(serde_json::to_string_pretty(value)?)?)
+}
+
+/// Writes an error and its causes to standard error.
+pub fn error(error: &anyhow::Error) {
+    eprintln!("error: {}", escape_block(&format!("{error:#}")));
+}
+
+pub fn status(is_fine: bool) -> ExitCode {
+    if is_fine {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    }
 }
 
 /// Whether the error is only that a reader such as `head` has seen enough.

@@ -106,7 +106,8 @@ fn is_prompt_file(path: &Path) -> bool {
     (["md", "markdown", "toml"].iter()).any(|known| extension.eq_ignore_ascii_case(known))
 }
 
-/// Renames the file into place, since a server may be watching it.
+/// Renames the file into place, since a server may be watching it. Unlike an edited config, a
+/// build's output does not keep the owner of the one before.
 pub(super) fn write(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
     // Renaming over a link or a device would replace that, not what it stands for.
     if path.symlink_metadata().is_ok_and(|found| !found.is_file()) {

@@ -24,7 +24,7 @@ pub use auth::is_loopback;
 pub use edit::{Draft, Editor, NewPlugin};
 pub use error::ConfigError;
 pub use inventory::{Installed, Inventory};
-pub use names::{is_plugin_name, parse_digest, resolve, slug};
+pub use names::{parse_digest, resolve, slug};
 use node::Document;
 pub use types::*;
 

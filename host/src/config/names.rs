@@ -6,15 +6,10 @@ use percent_encoding::percent_decode_str;
 use url::Url;
 
 use super::{ConfigError, Remote, Source, is_loopback};
-use crate::model::text::{fold_accents, quoted};
-
-/// Whether `name` matches `[a-z][a-z0-9-]*`, which makes it fit for a URI's scheme.
-pub fn is_plugin_name(name: &str) -> bool {
-    name.starts_with(|c: char| c.is_ascii_lowercase())
-        && name
-            .bytes()
-            .all(|b| matches!(b, b'a'..=b'z' | b'0'..=b'9' | b'-'))
-}
+use crate::model::{
+    is_plugin_name,
+    text::{fold_accents, quoted},
+};
 
 /// The plugin name nearest to `text`.
 pub fn slug(text: &str) -> String {

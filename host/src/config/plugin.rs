@@ -6,11 +6,11 @@ use serde_json::Value;
 use toml::de::DeValue;
 
 use super::{
-    Exposure, Limits, PluginConfig, PluginEntry, ServerConfig, Source, grants, is_plugin_name,
+    Exposure, Limits, PluginConfig, PluginEntry, ServerConfig, Source, grants,
     node::{Node, Result},
     server, slug,
 };
-use crate::model::Object;
+use crate::model::{Object, is_plugin_name};
 
 const KEYS: [&str; 12] = [
     "source",

@@ -16,10 +16,7 @@ pub fn conversation(messages: &[Message]) -> String {
             text.push_str("\n\n");
         }
         if speaker.replace(message.role) != Some(message.role) {
-            text.push_str(match message.role {
-                Role::User => "[user]\n",
-                Role::Assistant => "[assistant]\n",
-            });
+            text.extend(["[", message.role.name(), "]\n"]);
         }
         text.push_str(&content(&message.content));
     }

@@ -4,6 +4,14 @@ use serde::{Deserialize, Serialize};
 
 use super::{Annotations, Object, text::quoted};
 
+/// Whether `name` matches `[a-z][a-z0-9-]*`, which makes it fit for a URI's scheme.
+pub fn is_plugin_name(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_lowercase())
+        && name
+            .bytes()
+            .all(|b| matches!(b, b'a'..=b'z' | b'0'..=b'9' | b'-'))
+}
+
 /// A plugin's answer to `describe`.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {

@@ -17,6 +17,11 @@ pub struct Question {
     pub arguments: Vec<Argument>,
 }
 
+impl Question {
+    /// How many times one prompt may ask.
+    pub const MAX_ROUNDS: u8 = 5;
+}
+
 /// What an argument being completed belongs to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Target<'a> {

@@ -58,9 +58,14 @@ fn escape(text: &str, unsafe_char: impl Fn(char) -> bool) -> Cow<'_, str> {
 /// Quotes a value for an error message, cut short so that a huge one is not echoed whole.
 pub fn quoted(text: &str) -> String {
     const SHOWN: usize = 200;
-    match text.char_indices().nth(SHOWN) {
-        Some((end, _)) => format!("\"{}…\"", escape_line(&text[..end])),
-        None => format!("\"{}\"", escape_line(text)),
+    format!("\"{}\"", escape_line(&shortened(text, SHOWN)))
+}
+
+/// The first `chars` characters, and an ellipsis if there were more.
+pub fn shortened(text: &str, chars: usize) -> Cow<'_, str> {
+    match text.char_indices().nth(chars) {
+        Some((end, _)) => format!("{}…", &text[..end]).into(),
+        None => text.into(),
     }
 }
 

@@ -19,7 +19,10 @@ use super::{
 };
 use crate::{
     catalog::Declarations,
-    model::{Manifest, Prompt, ValueKind, text::quoted},
+    model::{
+        Manifest, Prompt, ValueKind,
+        text::{quoted, shortened},
+    },
 };
 
 /// As much of a first line as a client's menu shows.
@@ -239,8 +242,5 @@ fn summary(body: &str) -> Option<String> {
     let lines = body.lines().map(str::trim).filter(|line| !is_markup(line));
     let mut lines = lines.map(|line| line.trim_start_matches('#').trim_start());
     let line = lines.find(|line| line.contains(char::is_alphanumeric))?;
-    Some(match line.char_indices().nth(SUMMARY_LENGTH) {
-        Some((end, _)) => format!("{}…", &line[..end]),
-        None => line.into(),
-    })
+    Some(shortened(line, SUMMARY_LENGTH).into())
 }

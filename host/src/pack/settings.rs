@@ -11,7 +11,7 @@ use super::{
     report::{Remark, line_at},
     walk::Source,
 };
-use crate::model::text::quoted;
+use crate::model::{is_plugin_name, text::quoted};
 
 /// The manifest's file name.
 pub const MANIFEST: &str = "prompthost-pack.toml";
@@ -88,7 +88,11 @@ impl Settings {
             }
             builder.build().map(Globs).map_err(|e| invalid(0, e))
         };
-        if let Some(name) = written.name.as_ref().filter(|n| !is_name(n.get_ref())) {
+        if let Some(name) = written
+            .name
+            .as_ref()
+            .filter(|n| !is_plugin_name(n.get_ref()))
+        {
             let message = format!(
                 "the name {} must start with a letter and hold only a-z, 0-9 and -",
                 quoted(name.get_ref())
@@ -112,9 +116,4 @@ impl Settings {
             positional: positional.transpose()?.unwrap_or_default(),
         })
     }
-}
-
-fn is_name(name: &str) -> bool {
-    name.starts_with(|c: char| c.is_ascii_lowercase())
-        && (name.chars()).all(|c| matches!(c, 'a'..='z' | '0'..='9' | '-'))
 }

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use mime_guess::Mime;
 
 use crate::{
-    check::{invisible, report::Ledger, rules::Rule, stage::scheme},
+    check::{invisible, ledger::Ledger, rules::Rule, stage::scheme},
     model::{Body, Contents, Icon, Resource, text::quoted},
 };
 

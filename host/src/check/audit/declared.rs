@@ -5,9 +5,8 @@ use std::{collections::HashSet, fmt::Display};
 use super::{PLUGIN, content};
 use crate::{
     catalog::{Declarations, Flaw, FlawKind, Rules},
-    check::{report::Ledger, rules::Rule},
-    config::is_plugin_name,
-    model::{Argument, Capability, Manifest, Prompt, Want, text::quoted},
+    check::{ledger::Ledger, rules::Rule},
+    model::{Argument, Capability, Manifest, Prompt, Want, is_plugin_name, text::quoted},
 };
 
 /// `flaw` is the first mistake that made the host refuse the plugin.

@@ -14,7 +14,8 @@ use bytesize::ByteSize;
 
 use super::{
     Cases, Report, Snapshots, cases,
-    report::{Identity, Ledger},
+    ledger::Ledger,
+    report::Identity,
     rules::Rule,
     samples::{Form, Sample, Sampler},
     stage::{Lack, Outcome, Setback, Stage, World},

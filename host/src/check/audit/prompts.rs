@@ -8,14 +8,11 @@ use crate::{
         stage::{Outcome, Setback, embeds, object, scheme},
     },
     model::{
-        Content, Draft, ErrorKind, Prompt, Rendering, Reply,
+        Content, Draft, ErrorKind, Prompt, Question, Rendering, Reply,
         text::{closest, quoted},
     },
     sandbox::PromptReply,
 };
-
-/// How often a server lets a prompt ask for more.
-const ROUNDS: usize = 5;
 
 impl Audit<'_> {
     /// Gets a prompt to its end. The answers to its questions are added to `sample`.
@@ -23,7 +20,7 @@ impl Audit<'_> {
         let form = Form::Prompt(prompt);
         // Asking twice for one thing may be a fair refusal of a guess. Six new questions are a fault.
         let mut kind = ErrorKind::Internal;
-        for _ in 0..=ROUNDS {
+        for _ in 0..=Question::MAX_ROUNDS {
             let arguments = object(&sample.values);
             let draft = self.stage.draft(prompt, arguments.clone()).await?;
             for (uri, optional) in embeds(&draft) {
@@ -53,7 +50,10 @@ impl Audit<'_> {
                 }
             }
         }
-        let message = format!("it still asks for more after {ROUNDS} rounds");
+        let message = format!(
+            "it still asks for more after {} rounds",
+            Question::MAX_ROUNDS
+        );
         Err(Setback::new(kind, message))
     }
 

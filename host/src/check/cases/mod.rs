@@ -27,7 +27,8 @@ use self::{
 };
 pub use self::{run::run, snapshot::Snapshots};
 use super::{
-    report::{Ledger, Status},
+    ledger::Ledger,
+    report::Status,
     rules::{Rule, Severity},
 };
 use crate::{

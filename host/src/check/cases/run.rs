@@ -9,7 +9,8 @@ use super::{
 use crate::{
     check::{
         audit::undeclared_capabilities,
-        report::{Ledger, Status},
+        ledger::Ledger,
+        report::Status,
         stage::{Lack, Outcome, Setback, Stage, World},
         transcript::{Transcript, unified_diff},
     },

@@ -1,11 +1,14 @@
 //! Answers kept as files in `snapshots/`, beside the cases file.
 
-use std::{fs, io::Write, os::unix::fs::PermissionsExt, path::Path};
+use std::{fs, path::Path};
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::{Folder, read_text};
-use crate::check::{invisible::reveal, transcript::unified_diff};
+use crate::{
+    check::{invisible::reveal, transcript::unified_diff},
+    source::write_atomically,
+};
 
 const FOLDER: &str = "snapshots";
 
@@ -37,8 +40,7 @@ impl Snapshots {
             ),
             (Self::Compare, None) => bail!("{file} does not exist; --update writes it"),
             (Self::Update, _) => {
-                write(folder, name, &answer)
-                    .with_context(|| format!("{file} cannot be written"))?;
+                write(folder, name, &answer)?;
                 Ok(Some(format!("wrote {file}")))
             }
         }
@@ -48,14 +50,10 @@ impl Snapshots {
 fn write(folder: &Folder, name: &str, text: &str) -> Result<()> {
     ensure!(
         text.len() as u64 <= super::FILE_SIZE,
-        "the answer is too large"
+        "the answer is too large for a snapshot"
     );
-    fs::create_dir_all(folder.0.join(FOLDER))?;
+    fs::create_dir_all(folder.0.join(FOLDER)).context("the snapshots folder cannot be made")?;
     let snapshots = folder.resolve(Path::new(FOLDER))?;
-    let mut file = tempfile::Builder::new()
-        .permissions(fs::Permissions::from_mode(0o666))
-        .tempfile_in(&snapshots)?;
-    file.write_all(text.as_bytes())?;
-    file.persist(snapshots.join(format!("{name}.snap")))?;
-    Ok(())
+    let file = snapshots.join(format!("{name}.snap"));
+    write_atomically(&file, text.as_bytes(), 0o666)
 }

@@ -71,7 +71,7 @@ pub async fn run(args: Args, editor: &Editor) -> Result<ExitCode> {
     for (name, installed) in inventory.plugins {
         let attempt = async { update(&name, &installed?, &args, editor).await };
         if let Err(error) = attempt.await {
-            eprintln!("error: {}", escape_block(&format!("{error:#}")));
+            output::error(&error);
             status = ExitCode::FAILURE;
         }
     }

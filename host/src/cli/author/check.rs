@@ -5,9 +5,10 @@ use std::{
     process::ExitCode,
 };
 
-use super::{Settings, load, print_verdict, status};
+use super::{Settings, load, print_verdict};
 use crate::{
     check::{Cases, Snapshots, check},
+    cli::output::status,
     config::Source,
 };
 

@@ -2,8 +2,8 @@
 
 use std::{path::PathBuf, process::ExitCode};
 
-use super::{Settings, load, print_verdict, status};
-use crate::check::diff_with_cases;
+use super::{Settings, load, print_verdict};
+use crate::{check::diff_with_cases, cli::output::status};
 
 #[derive(clap::Args)]
 pub struct Args {

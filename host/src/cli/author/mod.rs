@@ -79,14 +79,6 @@ async fn load(plugin: &str) -> anyhow::Result<(Source, Wasm)> {
     Ok((source, wasm))
 }
 
-fn status(is_fine: bool) -> ExitCode {
-    if is_fine {
-        ExitCode::SUCCESS
-    } else {
-        ExitCode::FAILURE
-    }
-}
-
 /// A reader such as `head` that leaves early must not turn a failing status into success.
 fn print_verdict(text: &str) -> io::Result<()> {
     match output::line(text) {

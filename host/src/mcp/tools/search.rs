@@ -5,7 +5,10 @@ use serde_json::{Value, json};
 
 use crate::{
     catalog::Catalog,
-    model::{Argument, Caller, Error, Prompt, Resource, Result, Template, text::fold_accents},
+    model::{
+        Argument, Caller, Error, Prompt, Resource, Result, Template,
+        text::{fold_accents, shortened},
+    },
 };
 
 /// Items in one result.
@@ -184,11 +187,7 @@ fn arguments<'a>(arguments: impl Iterator<Item = &'a Argument>) -> Option<Vec<Va
 }
 
 fn brief(text: &Option<String>) -> Option<String> {
-    let text = text.as_ref()?;
-    Some(match text.char_indices().nth(MAX_DESCRIPTION) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.clone(),
-    })
+    Some(shortened(text.as_ref()?, MAX_DESCRIPTION).into())
 }
 
 fn without_nulls(mut object: Value) -> Value {
