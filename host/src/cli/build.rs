@@ -54,10 +54,11 @@ pub async fn run(args: Args, _: &Global) -> anyhow::Result<ExitCode> {
     }
     let mut sources = Sources::now(&project);
     loop {
-        match build(language, &project, &file).await {
-            Err(error) if output::reader_left(&error) => return Err(error),
-            Err(error) => output::error(&error),
-            Ok(_) => {}
+        if let Err(error) = build(language, &project, &file).await {
+            output::error(&error);
+        }
+        if !output::has_reader() {
+            return Ok(ExitCode::SUCCESS);
         }
         eprintln!("Watching for edits. Press Ctrl-C to stop.");
         sources = spawn_blocking(|| sources.wait_for_edit()).await?;

@@ -3,22 +3,37 @@
 use std::{
     io::{self, IsTerminal, Write},
     process::ExitCode,
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
 };
 
 use crate::model::text::escape_block;
 
+static READER_LEFT: AtomicBool = AtomicBool::new(false);
+
 /// Writes text and a line end. A pipe or file gets the text exactly.
 pub fn line(text: impl AsRef<str>) -> io::Result<()> {
-    let mut stdout = io::stdout().lock();
-    if stdout.is_terminal() {
-        writeln!(
-            stdout,
-            "{}",
-            escape_block(&text.as_ref().replace("\r\n", "\n"))
-        )
+    let text = text.as_ref();
+    if io::stdout().is_terminal() {
+        bytes(escape_block(&text.replace("\r\n", "\n")).as_bytes())?;
     } else {
-        writeln!(stdout, "{}", text.as_ref())
+        bytes(text.as_bytes())?;
     }
+    bytes(b"\n")
+}
+
+/// A reader such as `head` that leaves early changes neither what a command does nor its status.
+pub fn bytes(bytes: &[u8]) -> io::Result<()> {
+    match io::stdout().write_all(bytes) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+            READER_LEFT.store(true, Relaxed);
+            Ok(())
+        }
+        written => written,
+    }
+}
+
+pub fn has_reader() -> bool {
+    !READER_LEFT.load(Relaxed)
 }
 
 pub fn json(value: &impl serde::Serialize) -> anyhow::Result<()> {
@@ -27,7 +42,12 @@ pub fn json(value: &impl serde::Serialize) -> anyhow::Result<()> {
 
 /// Writes an error and its causes to standard error.
 pub fn error(error: &anyhow::Error) {
-    eprintln!("error: {}", escape_block(&format!("{error:#}")));
+    // There is nowhere left to report a failure to.
+    let _ = writeln!(
+        io::stderr(),
+        "error: {}",
+        escape_block(&format!("{error:#}"))
+    );
 }
 
 pub fn status(is_fine: bool) -> ExitCode {

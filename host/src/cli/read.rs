@@ -1,7 +1,7 @@
 //! `prompthost read`
 
 use std::{
-    io::{self, IsTerminal, Write},
+    io::{self, IsTerminal},
     process::ExitCode,
 };
 
@@ -26,7 +26,7 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
     match &reading.contents[..] {
         _ if args.options.json => output::json(&mcp::reading_json(reading))?,
         // Byte for byte, so that `read URI > FILE` saves the resource.
-        [only] if !io::stdout().is_terminal() => io::stdout().write_all(only.body.as_bytes())?,
+        [only] if !io::stdout().is_terminal() => output::bytes(only.body.as_bytes())?,
         [only] => output::line(query::readable(only))?,
         several => {
             for contents in several {

@@ -63,9 +63,15 @@ fn the_depth_of_meta() {
 #[test]
 fn a_skill_that_nests_too_deeply_does_not_hide_the_others() {
     let skill = |name, levels| {
-        format!("---\nname: {name}\ndescription: S\nmore: {}\n---\nx", nested(levels))
+        format!(
+            "---\nname: {name}\ndescription: S\nmore: {}\n---\nx",
+            nested(levels)
+        )
     };
-    let library = Library::of(&[("a/SKILL.md", &skill("a", 31)), ("b/SKILL.md", &skill("b", 32))]);
+    let library = Library::of(&[
+        ("a/SKILL.md", &skill("a", 31)),
+        ("b/SKILL.md", &skill("b", 32)),
+    ]);
     assert_mentions(&library.pack(&[]).stdout, &["b/SKILL.md", "32 deep"]);
     let listed = library.serve().request("skills/list", json!({})).unwrap();
     assert_eq!(each(&listed["skills"], "uri"), ["skill://a/SKILL.md"]);

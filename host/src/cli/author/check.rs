@@ -5,10 +5,10 @@ use std::{
     process::ExitCode,
 };
 
-use super::{Settings, load, print_verdict};
+use super::{Settings, load};
 use crate::{
     check::{Cases, Snapshots, check},
-    cli::output::status,
+    cli::output,
     config::Source,
 };
 
@@ -33,7 +33,7 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
-    report(args).await.map(status)
+    report(args).await.map(output::status)
 }
 
 /// Checks a plugin, prints the report as text, and says whether it passed.
@@ -67,6 +67,6 @@ async fn report(args: Args) -> anyhow::Result<bool> {
         (_, true) => report.junit(),
         _ => report.to_string(),
     };
-    print_verdict(&text)?;
+    output::line(text)?;
     Ok(report.ok)
 }

@@ -2,8 +2,8 @@
 
 use std::{path::PathBuf, process::ExitCode};
 
-use super::{Settings, load, print_verdict};
-use crate::{check::diff_with_cases, cli::output::status};
+use super::{Settings, load};
+use crate::{check::diff_with_cases, cli::output};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,6 +30,6 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     } else {
         diff.to_string()
     };
-    print_verdict(&text)?;
-    Ok(status(!diff.differs))
+    output::line(text)?;
+    Ok(output::status(!diff.differs))
 }

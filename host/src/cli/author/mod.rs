@@ -5,12 +5,11 @@ mod diff;
 mod inspect;
 
 use std::{
-    io,
     path::{Path, PathBuf},
     process::ExitCode,
 };
 
-use super::{Global, Usage, output, query};
+use super::{Global, Usage, query};
 use crate::{
     check::Cases,
     config::{PluginConfig, Source},
@@ -77,12 +76,4 @@ async fn load(plugin: &str) -> anyhow::Result<(Source, Wasm)> {
     let config = PluginConfig::new(source.clone());
     let wasm = tokio::task::spawn_blocking(move || source::load(&config)).await??;
     Ok((source, wasm))
-}
-
-/// A reader such as `head` that leaves early must not turn a failing status into success.
-fn print_verdict(text: &str) -> io::Result<()> {
-    match output::line(text) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        written => written,
-    }
 }
