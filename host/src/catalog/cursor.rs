@@ -30,8 +30,13 @@ impl Cursor {
         URL_SAFE_NO_PAD.encode(serde_json::to_vec(self).expect("text and numbers always serialize"))
     }
 
+    /// Takes only what [`encode`](Self::encode) writes: with a key damaged, a cursor would
+    /// otherwise lead to another page.
     pub fn decode(text: Option<&str>) -> Result<Option<Self>> {
-        let parse = |text| serde_json::from_slice(&URL_SAFE_NO_PAD.decode(text).ok()?).ok();
+        let parse = |text: &str| {
+            let cursor: Self = serde_json::from_slice(&URL_SAFE_NO_PAD.decode(text).ok()?).ok()?;
+            (cursor.encode() == text).then_some(cursor)
+        };
         text.filter(|text| !text.is_empty())
             .map(|text| parse(text).ok_or_else(invalid))
             .transpose()
@@ -57,4 +62,19 @@ pub fn invalid() -> Error {
     Error::invalid(
         "invalid cursor; pass the `nextCursor` of this list's last page, or none to start again",
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_damaged_cursor_is_refused() {
+        let decode = |key: &str| {
+            let json = format!(r#"{{"ListedResources":{{"plugin":"a","{key}":"2","skip":1}}}}"#);
+            Cursor::decode(Some(&URL_SAFE_NO_PAD.encode(json)))
+        };
+        assert!(decode("page").is_ok());
+        assert_eq!(decode("p%ge"), Err(invalid()));
+    }
 }
