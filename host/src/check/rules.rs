@@ -118,9 +118,9 @@ rules! {
         "Claude Code cannot call a prompt with a space in its name, and VS Code turns characters outside A-Z a-z 0-9 _ . - into `_`.",
         "Keep the name to those characters, and put the rest in the title.";
     ClientArguments = "client-arguments", Warning,
-        "Zed hides prompts with more than one argument, and Claude Code fills arguments in order from words split on whitespace.",
+        "Zed can set only one of a prompt's arguments, and Claude Code fills them in order, a word or a quoted run each.",
         "Declare required arguments first and choices without spaces; for Zed, ask for further arguments on demand.";
     ClientContent = "client-content", Warning,
-        "Gemini CLI needs a prompt to start with text, and VS Code ignores resource links.",
+        "Gemini CLI takes only text, and VS Code ignores resource links.",
         "Start with a text message, and embed what the model must see.";
 }
