@@ -162,7 +162,11 @@ fn expression(body: &str) -> Result<Part, TemplateError> {
         Some(("&", list)) => (Operator::Continuation, list),
         _ => (Operator::Simple, body),
     };
-    let variables = list.split(',').map(variable).collect::<Result<_, _>>()?;
+    let variables: Vec<_> = list.split(',').map(variable).collect::<Result<_, _>>()?;
+    // Such a name is text in the URI, and is held to the same rules.
+    for variable in variables.iter().filter(|_| operator.is_named()) {
+        literal(&variable.name)?;
+    }
     Ok(Part::Expression(operator, variables))
 }
 

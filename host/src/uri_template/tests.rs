@@ -130,6 +130,7 @@ fn a_refusal_names_the_cause() {
         ("x://p{?a}/more", "to the end"),
         ("x://{a*}/{a}", "used twice"),
         ("x://%FF{a}", "not UTF-8"),
+        ("x://p{?a%A9}", "not UTF-8"),
         ("x://a\n", "control character"),
         (&many(MAX_VARIABLES + 1), "128 variables"),
         (&"x".repeat(MAX_LENGTH + 1), "8192 bytes"),
