@@ -38,6 +38,12 @@ impl Part {
         }
     }
 
+    /// Whether it can put a `?` of its own into a URI.
+    pub fn has_query_mark(&self) -> bool {
+        self.operator() == Some(Operator::Query)
+            || self.literal().is_some_and(|text| text.contains('?'))
+    }
+
     pub fn variables(&self) -> &[Variable] {
         match self {
             Self::Literal(_) => &[],
@@ -235,11 +241,9 @@ fn check_order(parts: &[Part]) -> Result<(), TemplateError> {
                 left.name, right.name
             ));
         }
-        let has_query = |part: &Part| {
-            part.operator() == Some(Operator::Query)
-                || part.literal().is_some_and(|text| text.contains('?'))
-        };
-        if part.operator() == Some(Operator::Query) && parts[..=index].iter().any(has_query) {
+        if part.operator() == Some(Operator::Query)
+            && parts[..=index].iter().any(Part::has_query_mark)
+        {
             return refuse("it starts a query twice; write the later one as {&name}");
         }
         let may_follow_query = match part {

@@ -27,21 +27,29 @@ enum Expected {
 impl Query {
     /// Takes the query and what follows it from `parts`. A query that is not made of keys and
     /// values, such as `?{x,y}` or `?url={+url}`, stays there, to be matched in its written order.
+    /// So does one whose start other text could be taken for, as in `&a=1{&a}`.
     pub fn split_off(parts: &mut Vec<Part>) -> Option<Self> {
         let mut head = parts.clone();
         let fragment = split_at_mark(&mut head, '#', |op| op == Operator::Fragment);
         let query = split_at_mark(&mut head, '?', Operator::is_query);
         let parameters = parameters(&query).filter(|found| !found.is_empty())?;
-        *parts = head;
         let continues = |part: &Part| {
             part.operator() == Some(Operator::Continuation)
                 || part.literal().is_some_and(|text| text.starts_with('&'))
         };
-        Some(Self {
+        let keyed = Self {
             parameters,
             fragment: Pattern::new(&fragment),
             may_lack_mark: query[0].literal().is_none() && query.iter().any(continues),
-        })
+        };
+        let starts_early = |text: &str| keyed.start(text) < text.len();
+        let hides_start = head.iter().filter_map(Part::literal).any(starts_early)
+            || query[1..].iter().any(Part::has_query_mark);
+        if keyed.may_lack_mark && hides_start {
+            return None;
+        }
+        *parts = head;
+        Some(keyed)
     }
 
     /// Where the path of normalized `text` ends.

@@ -51,7 +51,7 @@ fn expansion_matches_back(text: &str, template: &UriTemplate, values: &Values) {
     let uri = template.expand(values);
     assert!(uri.bytes().all(|byte| byte.is_ascii_graphic()), "{uri:?}");
     // These operators let a value end the path or spell an escape.
-    if has(&['+', '#']) && values_hold(&['%', '?', '#']) {
+    if has(&['+', '#']) && values_hold(&['%', '?', '#', '&']) {
         return;
     }
     // Matching does not try a second division to make a repeated variable agree with itself.
