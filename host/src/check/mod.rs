@@ -18,7 +18,7 @@ mod transcript;
 pub use self::{
     audit::check,
     cases::{Cases, Snapshots},
-    diff::{Diff, diff, diff_with_cases},
+    diff::{diff, diff_with_cases},
     inspect::{Inspection, inspect},
     report::Report,
 };

@@ -17,6 +17,7 @@ use crate::{
         Reading, Reply, Resource, Size, Skill, Target, Values, Wasm,
     },
     sandbox::{Call, Context, Plugin, PromptReply, Sandbox},
+    uri_template::scheme,
 };
 
 /// A list with more pages than this is taken to have no end.
@@ -334,10 +335,6 @@ impl Context for Alone {
     }
 
     fn publish(&self, _: &mut String) {}
-}
-
-pub fn scheme(uri: &str) -> &str {
-    uri.split_once(':').map_or("", |(scheme, _)| scheme)
 }
 
 /// Each URI that a draft embeds, and whether it is optional.

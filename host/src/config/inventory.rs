@@ -1,6 +1,6 @@
 //! What the commands that install plugins need of a config.
 
-use std::{path::Path, sync::Arc};
+use std::path::Path;
 
 use super::{
     ConfigError, PluginConfig, ServerConfig, Source,
@@ -12,7 +12,6 @@ use crate::model::text::{closest, quoted};
 /// Disabled plugins are included, and grants and tokens are left unread, so an admin's shell does
 /// not need the server's secrets.
 pub struct Inventory {
-    pub trusted_keys: Option<Arc<[String]>>,
     pub plugins: Vec<(String, Result<Installed>)>,
 }
 
@@ -46,7 +45,6 @@ impl Inventory {
             .map(|(name, t)| (name.to_string(), installed(t)));
         Ok(Self {
             plugins: plugins.collect(),
-            trusted_keys: server.trusted_keys,
         })
     }
 

@@ -113,6 +113,11 @@ impl UriTemplate {
     }
 }
 
+/// What comes before the first colon of a URI or template; empty if it has none.
+pub fn scheme(uri: &str) -> &str {
+    uri.split_once(':').map_or("", |(scheme, _)| scheme)
+}
+
 /// Schemes are compared apart from the rest, because their letter case means nothing.
 fn take_scheme(parts: &mut [Part]) -> String {
     let Some(Part::Literal(text)) = parts.first_mut() else {

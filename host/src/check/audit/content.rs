@@ -5,8 +5,9 @@ use std::fmt::Display;
 use mime_guess::Mime;
 
 use crate::{
-    check::{invisible, ledger::Ledger, rules::Rule, stage::scheme},
+    check::{invisible, ledger::Ledger, rules::Rule},
     model::{Body, Contents, Icon, Resource, text::quoted},
+    uri_template::scheme,
 };
 
 /// `what` names the text within its subject.

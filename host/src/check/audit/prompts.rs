@@ -5,13 +5,14 @@ use crate::{
     check::{
         rules::Rule,
         samples::{Candidate, Form, Sample},
-        stage::{Outcome, Setback, embeds, object, scheme},
+        stage::{Outcome, Setback, embeds, object},
     },
     model::{
         Content, Draft, ErrorKind, Prompt, Question, Rendering, Reply,
         text::{closest, quoted},
     },
     sandbox::PromptReply,
+    uri_template::scheme,
 };
 
 impl Audit<'_> {
