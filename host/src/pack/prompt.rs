@@ -106,7 +106,18 @@ impl Candidate<'_> {
         let dropped = written.starts_with("\"\"\"\n") || written.starts_with("'''\n");
         let line = line_at(&text, prompt.span().start) + usize::from(dropped);
         let description = command.description.filter(|text| !text.trim().is_empty());
-        self.draft(&Document::bare(path, prompt.get_ref(), line), description)
+        let body = prompt.get_ref();
+        let mut outcome = self.draft(&Document::bare(path, body, line), description)?;
+        // Where escapes add or join lines, only the prompt's first is known.
+        let breaks = |text: &str| text.matches('\n').count();
+        if let Outcome::Prompt(draft) = &mut outcome
+            && breaks(written) != breaks(body) + usize::from(dropped)
+        {
+            for loss in &mut draft.losses {
+                loss.line = Some(line);
+            }
+        }
+        Ok(outcome)
     }
 
     fn draft(&self, document: &Document, description: Option<String>) -> Result<Outcome, Remark> {
