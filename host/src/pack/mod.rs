@@ -22,7 +22,7 @@ mod skill;
 mod template {
     pub mod check;
     pub mod declare;
-    mod depth;
+    mod screen;
 }
 mod walk;
 

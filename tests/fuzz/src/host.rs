@@ -30,7 +30,7 @@ pub mod pack {
     mod template {
         pub mod check;
         pub mod declare;
-        mod depth;
+        mod screen;
     }
     mod walk;
 }

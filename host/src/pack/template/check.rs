@@ -11,7 +11,7 @@ use minijinja::{
     machinery::{Instruction, Instructions, get_compiled_template},
 };
 
-use super::depth;
+use super::screen;
 use crate::{
     model::{
         Argument, Presence,
@@ -139,7 +139,7 @@ impl Checker<'_> {
     fn template(&mut self, path: &str) -> Result<(), Remark> {
         let text = self.load(path)?;
         let environment = self.environment;
-        depth::check(path, &text, environment)?;
+        screen::check(path, &text, environment)?;
         let template = environment.template_from_str(&text).map_err(|error| {
             let cause = error.detail().unwrap_or_default();
             let message = format!("{}: {cause}", error.kind());

@@ -1,7 +1,8 @@
-//! Refuses a template that would overflow the stack of whoever compiles it.
+//! Refuses a template that would crash the compiler, which runs in the host.
 //!
 //! minijinja bounds brackets and blocks, but also recurses once for each operator in a chain and
-//! for each `elif`. The limits here are about what the runtime's stack has room for.
+//! for each `elif`. The limits here are about what the runtime's stack has room for. It also
+//! panics at an `import` whose name is an expression.
 
 use minijinja::{
     Environment,
@@ -16,17 +17,23 @@ const ELIFS: usize = 256;
 /// Looks only at tokens, and leaves syntax errors to the compiler.
 pub fn check(path: &str, text: &str, environment: &Environment) -> Result<(), Remark> {
     let (mut chain, mut branches) = (Chain::default(), Branches::default());
-    let mut starts_block = false;
+    let (mut import, mut starts_block) = (Import::Elsewhere, false);
     for (token, span) in tokenize(text, false, environment.syntax().clone()).map_while(Result::ok) {
         match token {
+            Token::Ident("import") if starts_block => import = Import::Path,
             Token::Ident(keyword) if starts_block => branches.add(keyword),
-            ref token => chain.add(token),
+            ref token => {
+                chain.add(token);
+                import = import.after(token);
+            }
         }
         starts_block = matches!(token, Token::BlockStart);
         let message = if chain.length > OPERATORS {
             format!("an expression can chain {OPERATORS} operators; split it with `set`")
         } else if branches.elifs > ELIFS {
             format!("an `if` can have {ELIFS} `elif` branches; look the value up in a map")
+        } else if import == Import::Misnamed {
+            "`import` takes one name after `as`, of letters, digits and `_`".into()
         } else {
             continue;
         };
@@ -93,6 +100,29 @@ impl Branches {
             "elif" => self.elifs += 1,
             "endif" => self.elifs = self.open.pop().unwrap_or(self.elifs),
             _ => {}
+        }
+    }
+}
+
+/// What comes next in `import "path" as name`.
+#[derive(Clone, Copy, PartialEq)]
+enum Import {
+    Elsewhere,
+    Path,
+    Name,
+    End,
+    Misnamed,
+}
+
+impl Import {
+    fn after(self, token: &Token) -> Self {
+        const NOT_NAMES: [&str; 7] = ["true", "True", "false", "False", "none", "None", "not"];
+        match (self, token) {
+            (_, Token::BlockEnd) | (Self::End, Token::Ident("with" | "without")) => Self::Elsewhere,
+            (Self::Path, Token::Ident("as")) => Self::Name,
+            (Self::Name, Token::Ident(name)) if !NOT_NAMES.contains(name) => Self::End,
+            (Self::Name | Self::End, _) => Self::Misnamed,
+            _ => self,
         }
     }
 }
