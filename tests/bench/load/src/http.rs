@@ -26,6 +26,33 @@ pub fn free_address() -> Result<SocketAddr> {
     Ok(TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?)
 }
 
+/// Starts a server and waits until it listens.
+pub fn listen(command: &mut Command, address: SocketAddr) -> Result<Process> {
+    let mut process = Process::spawn(command)?;
+    let start = Instant::now();
+    while TcpStream::connect(address).is_err() {
+        ensure!(process.0.try_wait()?.is_none(), "the server ended");
+        ensure!(
+            start.elapsed() < START_TIMEOUT,
+            "nothing listens on {address}"
+        );
+        thread::sleep(Duration::from_millis(1));
+    }
+    Ok(process)
+}
+
+pub fn head(address: SocketAddr, revision: &str) -> String {
+    format!(
+        "POST /mcp HTTP/1.1\r\nHost: {address}\r\nContent-Type: application/json\r\n\
+         Accept: application/json, text/event-stream\r\nMCP-Protocol-Version: {revision}\r\n"
+    )
+}
+
+/// The headers in which a modern request repeats its body.
+pub fn routing(method: &str, subject: &str) -> String {
+    format!("Mcp-Method: {method}\r\nMcp-Name: {subject}\r\n")
+}
+
 pub struct HttpClient {
     process: Process,
     address: SocketAddr,
@@ -45,21 +72,8 @@ impl HttpClient {
         token: Option<&str>,
         job: Job,
     ) -> Result<Self> {
-        let mut process = Process::spawn(&mut command)?;
-        let start = Instant::now();
-        while TcpStream::connect(address).is_err() {
-            ensure!(process.0.try_wait()?.is_none(), "the server ended");
-            ensure!(
-                start.elapsed() < START_TIMEOUT,
-                "nothing listens on {address}"
-            );
-            thread::sleep(Duration::from_millis(10));
-        }
-        let mut head = format!(
-            "POST /mcp HTTP/1.1\r\nHost: {address}\r\nContent-Type: application/json\r\n\
-             Accept: application/json, text/event-stream\r\nMCP-Protocol-Version: {}\r\n",
-            job.revision
-        );
+        let process = listen(&mut command, address)?;
+        let mut head = head(address, job.revision);
         if let Some(token) = token {
             head += &format!("Authorization: Bearer {token}\r\n");
         }
@@ -76,33 +90,16 @@ impl HttpClient {
         client.send(&mut connection)?;
         client
             .verifier
-            .check(&connection.wait_for_response()?.message)?;
+            .check(&connection.wait_for_response()?.success()?.message)?;
         Ok(client)
     }
 
     fn connect(&mut self, number: usize) -> Result<Connection> {
-        let stream = TcpStream::connect(self.address)?;
-        stream.set_nodelay(true)?;
-        stream.set_read_timeout(Some(START_TIMEOUT))?;
-        let mut connection = Connection {
-            stream,
-            head: self.head.clone(),
-            inbox: Inbox::default(),
-            open: None,
-        };
+        let mut connection = Connection::open(self.address, self.head.clone())?;
         if let Some(session) = self.sessions.get(number) {
             connection.head += session;
         } else if self.verifier.job.revision == LEGACY {
-            connection.post("", INITIALIZE.as_bytes())?;
-            let id = connection
-                .wait_for_response()?
-                .session
-                .context("no session id")?;
-            let session = format!("Mcp-Session-Id: {id}\r\n");
-            connection.head += &session;
-            self.sessions.push(session);
-            connection.post("", INITIALIZED.as_bytes())?;
-            connection.wait_for_response()?;
+            self.sessions.push(connection.start_session()?);
         }
         Ok(connection)
     }
@@ -113,11 +110,7 @@ impl HttpClient {
         let mut body = Vec::with_capacity(512);
         job.write_request(id, &mut body)?;
         let routing = match job.revision {
-            MODERN => format!(
-                "Mcp-Method: {}\r\nMcp-Name: {}\r\n",
-                job.method(),
-                job.subject(id)
-            ),
+            MODERN => routing(job.method(), &job.subject(id)),
             _ => String::new(),
         };
         connection.open = Some(id);
@@ -157,7 +150,7 @@ impl Client for HttpClient {
                 let Some(response) = connection.receive()? else {
                     continue;
                 };
-                let id = self.verifier.check(&response.message)?;
+                let id = self.verifier.check(&response.success()?.message)?;
                 ensure!(
                     id == connection.open.take(),
                     "the answer is to another request"
@@ -178,21 +171,58 @@ impl Client for HttpClient {
     }
 }
 
-struct Connection {
-    stream: TcpStream,
-    head: String,
+pub struct Connection {
+    pub stream: TcpStream,
+    pub head: String,
     inbox: Inbox,
     /// The request that awaits its answer.
     open: Option<u64>,
 }
 
-struct Response {
+pub struct Response {
+    status: u16,
     session: Option<String>,
-    message: Vec<u8>,
+    /// Empty if an event stream ended with none.
+    pub message: Vec<u8>,
+}
+
+impl Response {
+    pub fn success(self) -> Result<Self> {
+        let (status, text) = (self.status, &self.message);
+        ensure!(
+            status < 300,
+            "HTTP {status}: {:.400}",
+            String::from_utf8_lossy(text)
+        );
+        Ok(self)
+    }
 }
 
 impl Connection {
-    fn post(&mut self, headers: &str, body: &[u8]) -> Result<()> {
+    pub fn open(address: SocketAddr, head: String) -> Result<Self> {
+        let stream = TcpStream::connect(address)?;
+        stream.set_nodelay(true)?;
+        stream.set_read_timeout(Some(START_TIMEOUT))?;
+        Ok(Self {
+            stream,
+            head,
+            inbox: Inbox::default(),
+            open: None,
+        })
+    }
+
+    /// Shakes hands, and gives the header that later requests carry.
+    pub fn start_session(&mut self) -> Result<String> {
+        self.post("", INITIALIZE.as_bytes())?;
+        let id = self.wait_for_response()?.success()?.session;
+        let header = format!("Mcp-Session-Id: {}\r\n", id.context("no session id")?);
+        self.head += &header;
+        self.post("", INITIALIZED.as_bytes())?;
+        self.wait_for_response()?.success()?;
+        Ok(header)
+    }
+
+    pub fn post(&mut self, headers: &str, body: &[u8]) -> Result<()> {
         let mut request = Vec::with_capacity(1024);
         write!(
             request,
@@ -214,7 +244,7 @@ impl Connection {
         Ok(Some(response))
     }
 
-    fn wait_for_response(&mut self) -> Result<Response> {
+    pub fn wait_for_response(&mut self) -> Result<Response> {
         loop {
             if let Some(response) = self.receive()? {
                 return Ok(response);
@@ -247,18 +277,20 @@ fn parse(bytes: &[u8]) -> Result<Option<(usize, Response)>> {
         return Ok(None);
     };
     let status = head.code.unwrap_or_default();
-    ensure!(
-        status < 300,
-        "HTTP {status}: {:.400}",
-        String::from_utf8_lossy(&message)
-    );
     if header("content-type").is_some_and(|kind| kind.starts_with("text/event-stream")) {
         let mut lines = message.rsplit(|&byte| byte == b'\n');
         let last_event = lines.find_map(|line| line.strip_prefix(b"data:"));
-        message = last_event.context("an event stream with no data")?.to_vec();
+        message = last_event.unwrap_or_default().to_vec();
     }
     let session = header("mcp-session-id").map(str::to_owned);
-    Ok(Some((start + length, Response { session, message })))
+    Ok(Some((
+        start + length,
+        Response {
+            status,
+            session,
+            message,
+        },
+    )))
 }
 
 fn join_chunks(bytes: &[u8]) -> Result<Option<(usize, Vec<u8>)>> {

@@ -9,6 +9,7 @@ mod report;
 mod rows;
 mod stage;
 mod stdio;
+mod trials;
 mod verify;
 mod work;
 
@@ -27,7 +28,8 @@ use crate::{
 fn main() -> Result<ExitCode> {
     let options = Options::parse()?;
     let everyone = options.rows.iter().flat_map(|row| entrants(row, &options));
-    let stage = Stage::prepare(&options, everyone.map(|entrant| entrant.server))?;
+    let servers = everyone.map(|entrant| entrant.server);
+    let stage = Stage::prepare(&options, servers.chain([Server::Prompthost]))?;
 
     let mut outcomes = Vec::new();
     let mut notes = BTreeSet::new();
@@ -54,10 +56,19 @@ fn main() -> Result<ExitCode> {
     }
 
     report::print_tables(&outcomes);
-    println!(
-        "Medians of {} rounds of {:?}, with the server on core {} and the client on core {}.\n",
-        options.rounds, options.round, stage.cores.server, stage.cores.client
-    );
+    if !outcomes.is_empty() {
+        println!(
+            "Medians of {} rounds of {:?}, with the server on core {} and the client on core {}.\n",
+            options.rounds, options.round, stage.cores.server, stage.cores.client
+        );
+    }
+    for trial in &options.trials {
+        eprintln!("{}", trial.title);
+        if let Err(error) = trial.run(&stage, &options) {
+            notes.insert(format!("Row `{}` failed: {error:#}", trial.id));
+            status = ExitCode::FAILURE;
+        }
+    }
     println!("- Hardware: {}", report::hardware()?);
     println!("- Versions: {}", stage.versions()?.join("; "));
     for note in notes {

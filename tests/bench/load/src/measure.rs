@@ -11,7 +11,7 @@ use crate::{
     client::Client,
     http::{HttpClient, free_address},
     options::Options,
-    process::{cpu_time, resident_megabytes},
+    process::{cpu_time, megabytes},
     report::{Figure, Unit},
     rows::{Content, Measure, Row, Server, Transport},
     stage::{Launch, Stage, TOKEN, copy_name, job},
@@ -197,7 +197,19 @@ impl Runner<'_> {
         let busy = busy_percent(server, before, self.options.round)?;
         Ok(vec![
             Figure::new(Unit::Start),
-            Figure::once(Unit::Memory, resident_megabytes(server)?),
+            Figure::once(
+                Unit::Memory("resident when idle"),
+                megabytes(server, "VmRSS")?,
+            ),
+            // These two are the same whatever files a server unmaps.
+            Figure::once(
+                Unit::Memory("anonymous when idle"),
+                megabytes(server, "RssAnon")?,
+            ),
+            Figure::once(
+                Unit::Memory("resident at the peak"),
+                megabytes(server, "VmHWM")?,
+            ),
             Figure::once(Unit::Cpu, busy),
         ])
     }
@@ -210,7 +222,7 @@ impl Runner<'_> {
     }
 }
 
-fn busy_percent(pid: u32, before: Duration, elapsed: Duration) -> Result<f64> {
+pub fn busy_percent(pid: u32, before: Duration, elapsed: Duration) -> Result<f64> {
     Ok(cpu_time(pid)?
         .saturating_sub(before)
         .div_duration_f64(elapsed)

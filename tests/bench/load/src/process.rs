@@ -39,7 +39,7 @@ impl Cores {
         confine(command, only(self.server));
     }
 
-    /// Lets `command` use every core, for work that is not measured.
+    /// Lets `command` use every core.
     pub fn release(&self, command: &mut Command) {
         confine(command, self.all);
     }
@@ -95,8 +95,9 @@ pub fn cpu_time(pid: u32) -> Result<Duration> {
     Ok(Duration::from_nanos(nanoseconds))
 }
 
-pub fn resident_megabytes(pid: u32) -> Result<f64> {
-    let kibibytes = first_number(&field(&format!("/proc/{pid}/status"), "VmRSS")?)?;
+/// One of the sizes in a process's status, such as `VmRSS`.
+pub fn megabytes(pid: u32, name: &str) -> Result<f64> {
+    let kibibytes = first_number(&field(&format!("/proc/{pid}/status"), name)?)?;
     Ok(kibibytes as f64 * 1024.0 / 1e6)
 }
 

@@ -14,7 +14,8 @@ use crate::{
 pub enum Unit {
     Rate,
     Start,
-    Memory,
+    /// Megabytes of this kind.
+    Memory(&'static str),
     Cpu,
 }
 
@@ -44,16 +45,14 @@ impl Figure {
     }
 
     fn median(&self) -> f64 {
-        let mut sorted = self.samples.clone();
-        sorted.sort_by(f64::total_cmp);
-        sorted[(sorted.len() - 1) / 2].midpoint(sorted[sorted.len() / 2])
+        median(&self.samples)
     }
 
     fn text(&self) -> String {
         let value = self.median();
         let text = match self.unit {
             Unit::Rate => grouped(value.round() as u64),
-            Unit::Start | Unit::Memory => format!("{value:.1}"),
+            Unit::Start | Unit::Memory(_) => format!("{value:.1}"),
             Unit::Cpu => format!("{value:.2}"),
         };
         match self.lost {
@@ -66,11 +65,17 @@ impl Figure {
     fn beside(&self, ours: &Self) -> String {
         let ratio = match self.unit {
             Unit::Rate => ours.median() / self.median(),
-            Unit::Start | Unit::Memory => self.median() / ours.median(),
+            Unit::Start | Unit::Memory(_) => self.median() / ours.median(),
             Unit::Cpu => return self.text(),
         };
         format!("{} (**{ratio:.2}x**)", self.text())
     }
+}
+
+pub fn median(samples: &[f64]) -> f64 {
+    let mut sorted = samples.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    sorted[(sorted.len() - 1) / 2].midpoint(sorted[sorted.len() / 2])
 }
 
 pub struct Outcome {
@@ -122,7 +127,7 @@ fn print_peers(outcomes: &[&Outcome]) {
             let unit = match ours.unit {
                 Unit::Rate => "answers/s",
                 Unit::Start => "ms from a warm start to the first answer",
-                Unit::Memory => "MB resident when idle",
+                Unit::Memory(kind) => &format!("MB {kind}"),
                 Unit::Cpu => "% CPU when idle",
             };
             let cells: Vec<_> = servers.iter().map(cell).collect();
@@ -154,7 +159,7 @@ fn print_variants(outcomes: &[&Outcome]) {
     println!();
 }
 
-fn print_header(first: &str, columns: &[&str]) {
+pub fn print_header(first: &str, columns: &[&str]) {
     println!("| {first} | {} |", columns.join(" | "));
     println!("|---|{}", "--:|".repeat(columns.len()));
 }
@@ -175,7 +180,7 @@ pub fn hardware() -> Result<String> {
     ))
 }
 
-fn grouped(number: u64) -> String {
+pub fn grouped(number: u64) -> String {
     match number {
         ..1_000 => number.to_string(),
         _ => format!("{},{:03}", grouped(number / 1_000), number % 1_000),

@@ -206,7 +206,20 @@ impl Stage {
         })
     }
 
-    fn home(&self, server: Server) -> Result<PathBuf> {
+    /// prompthost, with no arguments yet.
+    pub fn bare(&self) -> Result<Launch> {
+        let server = Server::Prompthost;
+        let home = self.home(server)?;
+        Ok(Launch {
+            server,
+            program: self.programs[&server].clone(),
+            arguments: Vec::new(),
+            log: home.join("trial.log"),
+            home,
+        })
+    }
+
+    pub fn home(&self, server: Server) -> Result<PathBuf> {
         let home = self
             .scratch
             .join(server.name().to_lowercase().replace(' ', "-"));
@@ -214,13 +227,11 @@ impl Stage {
         Ok(home)
     }
 
-    fn plugin(&self, name: &str) -> PathBuf {
+    pub fn plugin(&self, name: &str) -> PathBuf {
         self.plugins.join(format!("{name}.wasm"))
     }
 
     fn prompthost_config(&self, server: Server, content: Content) -> Result<String> {
-        let table =
-            |name: &str, source: &Path| format!("[plugins.{name}]\nsource = {}\n", json!(source));
         Ok(match content {
             Content::Plugin(name) => table(name, &self.plugin(name)),
             Content::Guarded => GUARDS.to_owned() + &table("bench", &self.plugin("bench")),
@@ -312,6 +323,11 @@ impl Stage {
         )?;
         Ok(file)
     }
+}
+
+/// The start of a plugin's table in prompthost's config.
+pub fn table(name: &str, source: &Path) -> String {
+    format!("[plugins.{name}]\nsource = {}\n", json!(source))
 }
 
 pub fn copy_name(number: usize) -> String {

@@ -23,6 +23,27 @@ use crate::{
 const OVERTAKEN_BY: u64 = 256;
 const SILENCE: Duration = Duration::from_secs(1);
 
+/// Starts a server, and shakes hands if `revision` calls for that.
+pub fn open(mut command: Command, revision: &str) -> Result<(Process, ChildStdin, Lines)> {
+    let mut process = Process::spawn(command.stdin(Stdio::piped()).stdout(Stdio::piped()))?;
+    let mut input = process.0.stdin.take().context("no stdin")?;
+    let source = process.0.stdout.take().context("no stdout")?;
+    // Room for every answer in flight. Under a pipe that stays full, the TypeScript SDK piles up
+    // listeners and then stalls for minutes removing them.
+    rustix::pipe::fcntl_setpipe_size(&source, 1 << 20)?;
+    let mut output = Lines {
+        source,
+        inbox: Inbox::default(),
+        searched: 0,
+    };
+    if revision == LEGACY {
+        input.write_all(format!("{INITIALIZE}\n").as_bytes())?;
+        output.wait_for_line()?;
+        input.write_all(format!("{INITIALIZED}\n").as_bytes())?;
+    }
+    Ok((process, input, output))
+}
+
 pub struct StdioClient {
     process: Process,
     input: ChildStdin,
@@ -34,33 +55,16 @@ pub struct StdioClient {
 
 impl StdioClient {
     /// Starts the server and waits for its first right answer to `job`.
-    pub fn start(mut command: Command, job: Job) -> Result<Self> {
-        let mut process = Process::spawn(command.stdin(Stdio::piped()).stdout(Stdio::piped()))?;
-        let source = process.0.stdout.take().context("no stdout")?;
-        // Room for every answer in flight. Under a pipe that stays full, the TypeScript SDK piles up
-        // listeners and then stalls for minutes removing them.
-        rustix::pipe::fcntl_setpipe_size(&source, 1 << 20)?;
+    pub fn start(command: Command, job: Job) -> Result<Self> {
+        let (process, input, output) = open(command, job.revision)?;
         let mut client = Self {
-            input: process.0.stdin.take().context("no stdin")?,
-            output: Lines {
-                source,
-                inbox: Inbox::default(),
-                searched: 0,
-            },
+            input,
+            output,
             process,
             verifier: Verifier::new(job.clone()),
             next_id: FIRST_ID,
             given_up: BTreeSet::new(),
         };
-        if job.revision == LEGACY {
-            client
-                .input
-                .write_all(format!("{INITIALIZE}\n").as_bytes())?;
-            client.output.wait_for_line()?;
-            client
-                .input
-                .write_all(format!("{INITIALIZED}\n").as_bytes())?;
-        }
         client.ask(job)?;
         Ok(client)
     }
@@ -134,7 +138,7 @@ impl Client for StdioClient {
     }
 }
 
-struct Lines {
+pub struct Lines {
     source: ChildStdout,
     inbox: Inbox,
     /// How much of the inbox is known to hold no line end.
@@ -163,7 +167,7 @@ impl Lines {
         )
     }
 
-    fn wait_for_line(&mut self) -> Result<Vec<u8>> {
+    pub fn wait_for_line(&mut self) -> Result<Vec<u8>> {
         loop {
             if let Some(line) = self.next_line() {
                 return Ok(line.to_vec());
