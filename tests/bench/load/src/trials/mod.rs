@@ -93,7 +93,7 @@ impl Trial {
             folder,
         };
         let log = stage.bare()?.log;
-        (self.body)(&lab).with_context(|| format!("(the last log is {})", log.display()))
+        (self.body)(&lab).with_context(|| format!("prompthost (its log is {})", log.display()))
     }
 }
 

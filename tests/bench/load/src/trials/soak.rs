@@ -191,7 +191,7 @@ fn act(served: &Served, channel: &mut Channel, number: u64) -> Result<()> {
         }
         700..720 => expect(
             &channel.ask("prompts/list", &json!({}))?["prompts"][0]["name"],
-            "review",
+            "cat",
         ),
         720..800 => expect(
             &channel.get("remember", json!({ "text": text }))?.into(),
