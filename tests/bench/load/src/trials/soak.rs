@@ -26,8 +26,9 @@ const IN_FLIGHT: usize = 32;
 const STRETCHES: u64 = 10;
 /// For the calls of clients that have left to end.
 const SETTLING: Duration = Duration::from_millis(500);
-/// Growth from the early samples to the late ones that still counts as flat.
-const SPARE_MEGABYTES: f64 = 8.0;
+/// Growth from the early samples to the late ones that still counts as flat. The allocator keeps a
+/// few large answers' worth, in steps; a leak of 32 bytes in each of a million requests is more.
+const SPARE_MEGABYTES: f64 = 16.0;
 const SPARE_DESCRIPTORS: f64 = 2.0;
 
 pub fn run(lab: &Lab, route: Route) -> Result<()> {
@@ -46,7 +47,7 @@ pub fn run(lab: &Lab, route: Route) -> Result<()> {
         let work = |channel: &mut Channel| {
             let mut numbers =
                 std::iter::repeat_with(|| next.fetch_add(1, Relaxed)).take_while(|&n| n < end);
-            numbers.try_for_each(|number| act(&served, channel, number))
+            numbers.try_for_each(|number| act(&served, channel, number, stretch == 1))
         };
         thread::scope(|scope| {
             let threads: Vec<_> = channels
@@ -126,7 +127,7 @@ fn reload(lab: &Lab, watcher: &mut Channel, edition: u64) -> Result<()> {
 }
 
 /// Does what falls to request `number`. The arms share out each 2,000 requests.
-fn act(served: &Served, channel: &mut Channel, number: u64) -> Result<()> {
+fn act(served: &Served, channel: &mut Channel, number: u64, is_early: bool) -> Result<()> {
     let is_http = served.route != Route::Stdio;
     let text = number.to_string();
     let bare = |name| prompt(name, json!({}));
@@ -164,8 +165,8 @@ fn act(served: &Served, channel: &mut Channel, number: u64) -> Result<()> {
             channel.connection()?.stream.read_exact(&mut [0; 1_000])?;
             channel.hang_up()
         }
-        // The old session is abandoned, and the server keeps it.
-        237 if is_http => served.channel().map(|new| *channel = new),
+        // An abandoned session is rightly kept for an hour, so later ones would count as growth.
+        238..248 if is_http && is_early => served.channel().map(|new| *channel = new),
         238..248 if served.route == Route::Sessions => {
             let mut old = std::mem::replace(channel, served.channel()?);
             let connection = old.connection()?;
