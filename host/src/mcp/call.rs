@@ -79,14 +79,35 @@ struct CompletionContext {
 
 type Field<'a> = Option<&'a RawValue>;
 
+/// The form in which `arguments` is first read. Being most of a request, it is parsed in the same
+/// pass as the rest, and kept as text only after that has failed.
+pub trait Arguments<'a>: Deserialize<'a> {
+    fn parsed(self) -> Result<Object, ErrorData>;
+}
+
+impl Arguments<'_> for Object {
+    fn parsed(self) -> Result<Object, ErrorData> {
+        Ok(self)
+    }
+}
+
+impl<'a> Arguments<'a> for &'a RawValue {
+    fn parsed(self) -> Result<Object, ErrorData> {
+        required("arguments", Some(self))
+    }
+}
+
 /// The parameters of every method, still unparsed, so that an error can name its field.
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
-pub struct Params<'a> {
+#[derive(Deserialize)]
+#[serde(
+    rename_all = "camelCase",
+    bound(deserialize = "'de: 'a, A: Deserialize<'de>")
+)]
+pub struct Params<'a, A> {
     #[serde(rename = "_meta")]
     pub meta: Field<'a>,
     name: Field<'a>,
-    arguments: Field<'a>,
+    arguments: Option<A>,
     uri: Field<'a>,
     cursor: Field<'a>,
     #[serde(rename = "ref")]
@@ -102,18 +123,18 @@ pub struct Params<'a> {
     request_id: Field<'a>,
 }
 
-impl Params<'_> {
+impl<'a, A: Arguments<'a>> Params<'_, A> {
     /// The request that a `notifications/cancelled` names.
     pub fn cancelled(&self) -> Option<RequestId> {
         required("requestId", self.request_id).ok()
     }
 
-    fn invocation(&self) -> Result<Invocation, ErrorData> {
+    fn invocation(&mut self) -> Result<Invocation, ErrorData> {
         let state = optional("requestState", self.request_state)?;
         let responses = optional("inputResponses", self.input_responses)?;
         Ok(Invocation {
             name: required("name", self.name)?,
-            arguments: optional("arguments", self.arguments)?.unwrap_or_default(),
+            arguments: (self.arguments.take()).map_or_else(|| Ok(Object::new()), A::parsed)?,
             retry: (state.is_some() || responses.is_some()).then(|| {
                 let responses = responses.unwrap_or_default();
                 Box::new(Retry { state, responses })
@@ -123,7 +144,10 @@ impl Params<'_> {
 }
 
 impl Call {
-    pub fn parse(method: &str, params: &Params) -> Result<Self, ErrorData> {
+    pub fn parse<'a>(
+        method: &str,
+        params: &mut Params<impl Arguments<'a>>,
+    ) -> Result<Self, ErrorData> {
         let uri = || required("uri", params.uri);
         let list = |list| Ok(Self::List(list, optional("cursor", params.cursor)?));
         match method {

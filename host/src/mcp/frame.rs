@@ -8,9 +8,10 @@ use serde::{Deserialize, Deserializer, de::IgnoredAny};
 use serde_json::{Value, value::RawValue};
 
 use super::{
-    call::{self, Call, Params},
+    call::{self, Arguments, Call, Params},
     client::{self, Client, Introduction},
 };
+use crate::model::Object;
 
 /// Requests in one batch. Their answers are all held until the last is ready.
 const MAX_BATCH: usize = 100;
@@ -134,16 +135,16 @@ impl Incoming {
     }
 
     fn parse(text: &str) -> Self {
-        let error = match serde_json::from_str::<Envelope<Params>>(text) {
-            Ok(mut envelope) => {
-                let params = envelope.params.take().unwrap_or_default();
-                return envelope.open(Ok(&params));
-            }
+        if let Ok(message) = Self::parse_with::<Object>(text) {
+            return message;
+        }
+        // Only a faulty message is read again, to find out which part is at fault.
+        let error = match Self::parse_with::<&RawValue>(text) {
+            Ok(message) => return message,
             Err(error) => error,
         };
-        // Only a faulty message is read again, to find out which part is at fault.
         if let Ok(envelope) = serde_json::from_str::<Envelope<IgnoredAny>>(text) {
-            return envelope.open(Err(&error));
+            return envelope.open::<Object>(Err(&error));
         }
         match serde_json::from_str::<IgnoredAny>(text) {
             Ok(_) => invalid(
@@ -153,10 +154,22 @@ impl Incoming {
             Err(error) => not_json(&error),
         }
     }
+
+    fn parse_with<'a, A: Arguments<'a>>(text: &'a str) -> serde_json::Result<Self> {
+        let mut envelope = serde_json::from_str::<Envelope<Params<A>>>(text)?;
+        let mut params = envelope
+            .params
+            .take()
+            .map_or_else(|| serde_json::from_str("{}"), Ok)?;
+        Ok(envelope.open(Ok(&mut params)))
+    }
 }
 
 impl<P> Envelope<'_, P> {
-    fn open(&self, params: Result<&Params, &serde_json::Error>) -> Incoming {
+    fn open<'a, A: Arguments<'a>>(
+        &self,
+        params: Result<&mut Params<A>, &serde_json::Error>,
+    ) -> Incoming {
         let id = self.id.and_then(|id| parse_id(id.get()));
         let Some(method) = self.method else {
             return self.response(id);
@@ -169,12 +182,13 @@ impl<P> Envelope<'_, P> {
         };
         if self.id.is_none() {
             let params = params.ok().filter(|_| method == "notifications/cancelled");
-            let cancelled = params.and_then(Params::cancelled);
+            let cancelled = params.and_then(|params| params.cancelled());
             return cancelled.map_or(Incoming::Ignored, Incoming::Cancel);
         }
         let Some(id) = id else {
             return invalid(None, "`id` must be a string or an integer");
         };
+        let meta = params.as_ref().ok().and_then(|params| params.meta);
         let call = match params {
             Ok(params) => Call::parse(&method, params),
             Err(error) => {
@@ -189,7 +203,7 @@ impl<P> Envelope<'_, P> {
         Incoming::Request(Request {
             id,
             method,
-            introduction: params.ok().and_then(|p| Introduction::read(p.meta?)),
+            introduction: meta.and_then(Introduction::read),
             call,
         })
     }
@@ -228,7 +242,7 @@ fn guess_id(bytes: &[u8]) -> Option<RequestId> {
 }
 
 fn has_too_many_values(json: &[u8]) -> bool {
-    if json.len() < 2 * MAX_VALUES {
+    if json.len() < 2 * MAX_VALUES || memchr::memchr_iter(b',', json).count() < MAX_VALUES {
         return false;
     }
     let (mut commas, mut in_string, mut escaped) = (0, false, usize::MAX);

@@ -139,13 +139,38 @@ impl Json {
 }
 
 /// How many bytes at the start of `text` need no escaping.
+#[inline]
 fn plain_length(text: &[u8]) -> usize {
-    let is_special = |byte: &u8| (*byte < b' ') | (*byte == b'"') | (*byte == b'\\');
-    // With no early exit inside a block, the compiler tests all of it at once.
-    let is_plain = |block: &&[u8; 16]| !block.iter().fold(false, |any, it| any | is_special(it));
-    let skipped = 16 * text.as_chunks().0.iter().take_while(is_plain).count();
-    let special = text[skipped..].iter().position(is_special);
-    special.map_or(text.len(), |at| skipped + at)
+    // Most lines end within this much. Past it, skipping whole blocks is faster.
+    const LINE: usize = 80;
+    let (line, rest) = text.split_at(text.len().min(LINE));
+    first_special(line).unwrap_or_else(|| {
+        // With no early exit inside a block, the compiler tests all of it at once.
+        let is_plain =
+            |block: &&[u8; 16]| !block.iter().fold(false, |any, it| any | is_special(it));
+        let skipped = line.len() + 16 * rest.as_chunks().0.iter().take_while(is_plain).count();
+        first_special(&text[skipped..]).map_or(text.len(), |at| skipped + at)
+    })
+}
+
+/// Looks at eight bytes at a time.
+#[inline]
+fn first_special(text: &[u8]) -> Option<usize> {
+    let each = |byte: u8| u64::from_le_bytes([byte; 8]);
+    // Sets the top bit of the first byte that is below `bound`, and of none before it.
+    let below = |word: u64, bound: u8| word.wrapping_sub(each(bound)) & !word & each(0x80);
+    let (words, tail) = text.as_chunks();
+    for (index, word) in words.iter().map(|it| u64::from_le_bytes(*it)).enumerate() {
+        let marks = below(word, b' ') | below(word ^ each(b'"'), 1) | below(word ^ each(b'\\'), 1);
+        if marks != 0 {
+            return Some(8 * index + marks.trailing_zeros() as usize / 8);
+        }
+    }
+    Some(8 * words.len() + tail.iter().position(is_special)?)
+}
+
+fn is_special(byte: &u8) -> bool {
+    (*byte < b' ') | (*byte == b'"') | (*byte == b'\\')
 }
 
 #[cfg(test)]
@@ -157,7 +182,7 @@ mod tests {
     #[test]
     fn every_character_reads_back_from_every_position() {
         for character in ('\0'..='\u{ff}').chain(['\u{2028}', '語', '🙂']) {
-            for before in 0..40 {
+            for before in 0..140 {
                 let (start, end) = ("x".repeat(before), "y".repeat(20));
                 let text = format!("{start}{character}{end}{character}");
                 let mut json = Json::with_capacity(0);
