@@ -2,20 +2,27 @@
 //!
 //! `docs/architecture.md` is the map of these modules.
 
-pub mod cache;
-pub mod catalog;
-pub mod check;
+// Private, so that the compiler reports what nothing uses.
+mod cache;
+mod catalog;
+mod check;
 pub mod cli;
-pub mod config;
-pub mod kit;
-pub mod loader;
-pub mod log;
-pub mod mcp;
-pub mod model;
-pub mod pack;
-pub mod sandbox;
-pub mod source;
-pub mod uri_template;
+mod config;
+mod kit;
+mod loader;
+mod log;
+mod mcp;
+mod model;
+mod pack;
+mod sandbox;
+mod source;
+mod uri_template;
+
+use std::{num::NonZero, sync::LazyLock, thread};
 
 /// Sent with every request that the host makes.
 const USER_AGENT: &str = concat!("prompthost/", env!("CARGO_PKG_VERSION"));
+
+/// The cores that this process may use. Finding out reads several files.
+static CORES: LazyLock<usize> =
+    LazyLock::new(|| thread::available_parallelism().map_or(1, NonZero::get));

@@ -29,8 +29,11 @@ impl Rules {
             .filter(|p| !self.patterns.contains_key(*p))
         {
             let compile = |text: &str| RegexBuilder::new(text).size_limit(PATTERN_SIZE).build();
-            let regex = compile(&format!(r"\A(?:{pattern})\z")).map_err(|error| {
-                let cause = error.to_string();
+            // Parsed alone first, since `a)|(b` would break out of the anchors.
+            let alone = regex_syntax::parse(pattern).map_err(|error| error.to_string());
+            let anchored = format!(r"\A(?:{pattern})\z");
+            let regex = alone.and_then(|_| compile(&anchored).map_err(|error| error.to_string()));
+            let regex = regex.map_err(|cause| {
                 format!(
                     "its pattern {} is invalid: {}",
                     quoted(pattern),
@@ -260,6 +263,15 @@ mod tests {
         let mut rules = Rules::default();
         rules.learn(argument)?;
         rules.check(argument, value.to_owned())
+    }
+
+    #[test]
+    fn a_pattern_cannot_close_the_group_that_anchors_it() {
+        let argument = Argument {
+            pattern: Some("a)|(b".into()),
+            ..Argument::default()
+        };
+        assert!(check(&argument, "az").unwrap_err().contains("is invalid"));
     }
 
     #[test]

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     model::{Caller, Error, ErrorKind, Resource, Result, Template, text::quoted},
-    uri_template,
+    uri_template::{self, scheme},
 };
 
 /// The plugins that claim each fixed URI and each template's literal start.
@@ -232,10 +232,6 @@ pub fn not_found(uri: &str) -> Error {
         ErrorKind::NotFound,
         format!("no resource has the URI {}", quoted(uri)),
     )
-}
-
-fn scheme(uri: &str) -> &str {
-    uri.split_once(':').map_or("", |(scheme, _)| scheme)
 }
 
 pub fn has_scheme(uri: &str) -> bool {

@@ -29,7 +29,6 @@ pub use self::{
     settings::BadSetting,
 };
 use self::{claims::Claims, listing::Listing, names::Names, read_cache::ReadCache, seat::Seat};
-pub use crate::sandbox::QUEUE_LENGTH;
 use crate::{
     config::Exposure,
     model::{Caller, Manifest, Prompt, Resource, Template},

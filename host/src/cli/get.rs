@@ -7,7 +7,7 @@ use anyhow::bail;
 use super::{Global, output, query};
 use crate::{
     mcp,
-    model::{Caller, Content, Message, Reply, Role},
+    model::{Caller, Reply},
 };
 
 #[derive(clap::Args)]
@@ -26,16 +26,7 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
     let catalog = args.options.catalog(global).await?;
     match catalog.get(&Caller::Local, &args.name, arguments).await? {
         Reply::Done(rendering) if args.options.json => output::json(&mcp::prompt_json(rendering))?,
-        Reply::Done(rendering) => {
-            output::line(
-                rendering
-                    .messages
-                    .iter()
-                    .map(show)
-                    .collect::<Vec<_>>()
-                    .join("\n\n"),
-            )?;
-        }
+        Reply::Done(rendering) => output::line(mcp::plain_text::labelled(&rendering.messages))?,
         Reply::Ask(question) => {
             let names: Vec<_> = question
                 .arguments
@@ -50,21 +41,4 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
         }
     }
     Ok(ExitCode::SUCCESS)
-}
-
-fn show(message: &Message) -> String {
-    let role = match message.role {
-        Role::User => "user",
-        Role::Assistant => "assistant",
-    };
-    match &message.content {
-        Content::Text(text) => format!("[{role}]\n{text}"),
-        Content::Image(media) | Content::Audio(media) => {
-            format!("[{role}]\n{}", query::binary(&media.mime_type, &media.data))
-        }
-        Content::Resource(contents) => {
-            format!("[{role}: {}]\n{}", contents.uri, query::readable(contents))
-        }
-        Content::Link(resource) => format!("[{role}: link to {}]", resource.uri),
-    }
 }

@@ -25,7 +25,6 @@ use rustix::process::{Resource, getrlimit, setrlimit};
 
 use crate::{
     config::{Config, ConfigError},
-    model::text::escape_block,
     source,
 };
 
@@ -109,10 +108,7 @@ pub fn main() -> ExitCode {
     });
     crate::log::flush();
     outcome.unwrap_or_else(|error| {
-        if output::reader_left(&error) {
-            return ExitCode::SUCCESS;
-        }
-        eprintln!("error: {}", escape_block(&format!("{error:#}")));
+        output::error(&error);
         let wrong_usage = error.is::<ConfigError>() || error.is::<Usage>();
         if wrong_usage {
             WRONG_USAGE.into()
@@ -140,8 +136,7 @@ async fn run(command: Command, global: &Global) -> anyhow::Result<ExitCode> {
 }
 
 fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
-    let one_core = std::thread::available_parallelism().is_ok_and(|cores| cores.get() == 1);
-    let mut builder = if one_core {
+    let mut builder = if *crate::CORES == 1 {
         tokio::runtime::Builder::new_current_thread()
     } else {
         tokio::runtime::Builder::new_multi_thread()

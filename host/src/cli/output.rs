@@ -57,11 +57,3 @@ pub fn status(is_fine: bool) -> ExitCode {
         ExitCode::FAILURE
     }
 }
-
-/// Whether the error is only that a reader such as `head` has seen enough.
-pub fn reader_left(error: &anyhow::Error) -> bool {
-    let bare = error.chain().count() == 1;
-    bare && error
-        .downcast_ref::<io::Error>()
-        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
-}

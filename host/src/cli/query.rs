@@ -4,7 +4,7 @@ use super::{Global, Usage};
 use crate::{
     catalog::Catalog,
     loader,
-    model::{Body, Contents, Object, text::quoted},
+    model::{Object, text::quoted},
 };
 
 #[derive(clap::Args)]
@@ -41,19 +41,4 @@ pub fn arguments(words: &[String]) -> Result<Object, Usage> {
         }
     }
     Ok(arguments)
-}
-
-/// A resource's text, or a description of its bytes.
-pub fn readable(contents: &Contents) -> String {
-    match &contents.body {
-        Body::Text(text) => text.clone(),
-        Body::Blob(bytes) => binary(
-            contents.mime_type.as_deref().unwrap_or("binary data"),
-            bytes,
-        ),
-    }
-}
-
-pub fn binary(mime_type: &str, bytes: &[u8]) -> String {
-    format!("[{mime_type}, {} bytes]", bytes.len())
 }

@@ -6,7 +6,10 @@ use std::{
 };
 
 use super::{Global, output, query};
-use crate::{mcp, model::Caller};
+use crate::{
+    mcp,
+    model::{Body, Caller, Contents},
+};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,12 +30,21 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
         _ if args.options.json => output::json(&mcp::reading_json(reading))?,
         // Byte for byte, so that `read URI > FILE` saves the resource.
         [only] if !io::stdout().is_terminal() => output::bytes(only.body.as_bytes())?,
-        [only] => output::line(query::readable(only))?,
+        [only] => output::line(readable(only))?,
         several => {
             for contents in several {
-                output::line(format!("[{}]\n{}", contents.uri, query::readable(contents)))?;
+                output::line(format!("[{}]\n{}", contents.uri, readable(contents)))?;
             }
         }
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// A resource's text, or a description of its bytes.
+fn readable(contents: &Contents) -> String {
+    let mime_type = contents.mime_type.as_deref().unwrap_or("binary data");
+    match &contents.body {
+        Body::Text(text) => text.clone(),
+        Body::Blob(bytes) => format!("[{mime_type}, {} bytes]", bytes.len()),
+    }
 }

@@ -22,8 +22,6 @@ use crate::{
     },
 };
 
-/// How often one prompt may ask.
-const MAX_ROUNDS: u8 = 5;
 /// How long a legacy client's user has to fill in a form.
 const FORM_TIME: Duration = Duration::from_mins(10);
 /// The key of our one entry in `inputRequests`.
@@ -68,11 +66,12 @@ pub async fn get(live: &Live, invocation: Invocation, origin: &Origin<'_>) -> Re
             Reply::Done(rendering) => return Ok(Outcome::Done(rendering)),
             Reply::Ask(question) => question,
         };
-        if progress.rounds >= MAX_ROUNDS {
+        if progress.rounds >= Question::MAX_ROUNDS {
             let message = format!(
-                "prompt {} still asks for {} after {MAX_ROUNDS} rounds of questions",
+                "prompt {} still asks for {} after {} rounds of questions",
                 quoted(&name),
                 names(&question),
+                Question::MAX_ROUNDS,
             );
             return Err(Error::new(ErrorKind::Limit, message));
         }

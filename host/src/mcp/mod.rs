@@ -16,7 +16,7 @@ mod json;
 mod link;
 mod load;
 mod observe;
-mod plain_text;
+pub mod plain_text;
 mod prompt_list;
 mod revision;
 mod server;

@@ -6,10 +6,16 @@ use crate::model::{Body, Content, Message, Resource, Role, text::escape_line};
 
 /// All of `messages` as one text. Roles are labelled unless the user alone speaks.
 pub fn conversation(messages: &[Message]) -> String {
-    let mut speaker = Some(Role::User);
-    if messages.iter().any(|message| message.role != Role::User) {
-        speaker = None;
-    }
+    let is_monologue = messages.iter().all(|message| message.role == Role::User);
+    continuing(is_monologue.then_some(Role::User), messages)
+}
+
+/// Like [`conversation`], with the first role labelled too.
+pub fn labelled(messages: &[Message]) -> String {
+    continuing(None, messages)
+}
+
+fn continuing(mut speaker: Option<Role>, messages: &[Message]) -> String {
     let mut text = String::new();
     for (index, message) in messages.iter().enumerate() {
         if index > 0 {

@@ -2,7 +2,6 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashSet},
-    num::NonZero,
     path::Path,
     thread,
 };
@@ -19,7 +18,7 @@ use super::{
     template::check::{Needs, check},
     walk::{self, Source, Sources, under},
 };
-use crate::{config::Limits, model::Resource};
+use crate::{CORES, config::Limits, model::Resource};
 
 /// All that one library's files may hold, so that the component stays below `source::MAX_SIZE`.
 const TOTAL_SIZE: u64 = 200 << 20;
@@ -372,8 +371,7 @@ fn check_total<'a>(sources: impl Iterator<Item = &'a Source>) -> anyhow::Result<
 /// Maps in order. A served folder is read at every start, while the client waits.
 fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
     const WORTH_A_THREAD: usize = 100;
-    let cores = thread::available_parallelism().map_or(1, NonZero::get);
-    let mut shares = items.chunks(items.len().div_ceil(cores).max(WORTH_A_THREAD));
+    let mut shares = items.chunks(items.len().div_ceil(*CORES).max(WORTH_A_THREAD));
     let run = |share: &[T]| Vec::from_iter(share.iter().map(&work));
     thread::scope(|scope| {
         let own = shares.next().unwrap_or_default();

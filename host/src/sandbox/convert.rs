@@ -43,23 +43,14 @@ impl Boxed for types::ResourceInfo {}
 
 impl FromGuest<String> for Object {
     fn from_guest(json: String) -> Checked<Self> {
-        // Clients parse this inside a larger message, within their own limits of nesting.
-        const DEPTH: usize = 32;
-        fn fits(value: &serde_json::Value, room: usize) -> bool {
-            match value {
-                serde_json::Value::Array(items) => {
-                    room > 0 && items.iter().all(|v| fits(v, room - 1))
-                }
-                serde_json::Value::Object(map) => {
-                    room > 0 && map.values().all(|v| fits(v, room - 1))
-                }
-                _ => true,
-            }
-        }
         let object: Self = serde_json::from_str(&json)
             .map_err(|_| format!("{} is not a JSON object", quoted(&json)))?;
-        if !object.values().all(|value| fits(value, DEPTH - 1)) {
-            return Err(format!("{} nests more than {DEPTH} deep", quoted(&json)));
+        if !is_shallow(&object) {
+            return Err(format!(
+                "{} nests more than {} deep",
+                quoted(&json),
+                META_DEPTH
+            ));
         }
         Ok(object)
     }

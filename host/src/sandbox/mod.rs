@@ -28,10 +28,10 @@ use tokio::sync::Semaphore;
 use wasmtime::{Engine, component::Linker};
 
 pub use self::{
-    grants::{Access, Denial, config_lines},
+    grants::config_lines,
     http::Responder,
     plugin::{Call, Context, Interface, Offer, Plugin, PromptReply},
-    schedule::{CONCURRENT_CALLS, QUEUE_LENGTH},
+    schedule::CONCURRENT_CALLS,
 };
 use self::{memory::Tally, program::Program, state::State, ticker::Ticker};
 use crate::{

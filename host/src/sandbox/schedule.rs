@@ -7,7 +7,7 @@
 use std::{
     pin::{Pin, pin},
     sync::{
-        Arc, LazyLock,
+        Arc,
         atomic::{AtomicU8, AtomicUsize, Ordering::Relaxed},
     },
     task::Poll,
@@ -37,9 +37,6 @@ const QUICK: Duration = Duration::from_micros(500);
 
 /// One slow call proves nothing: it may have been the first, or been interrupted.
 const SLOW_IN_A_ROW: u8 = 2;
-
-static CORES: LazyLock<usize> =
-    LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
 
 /// Why a call gave no answer.
 pub enum Refusal {
@@ -80,7 +77,7 @@ impl Lane {
             expected_memory: AtomicUsize::new(0),
             pace: Arc::new(Pace {
                 slow_calls: AtomicU8::new(0),
-                turns: Semaphore::new(*CORES),
+                turns: Semaphore::new(*crate::CORES),
             }),
             blocks,
         }

@@ -37,6 +37,8 @@ pub mod pack {
 
 pub use pack::shared::format;
 
+pub static CORES: &usize = &1;
+
 /// The real rules need the engine. Without them, pack accepts more and the targets see more.
 pub mod catalog {
     use std::sync::Arc;

@@ -19,7 +19,7 @@ fn with_no_config_the_commands_use_the_built_in_plugins() {
         .stdout;
     assert_mentions(
         &plan,
-        &["[user]\n", "plan semanal", "[user: recipe://india/cena"],
+        &["[user]\n", "plan semanal", "[resource recipe://india/cena"],
     );
     assert_eq!(
         project
