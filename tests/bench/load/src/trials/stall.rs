@@ -17,8 +17,9 @@ const CASES: [(&str, usize, usize, usize); 2] = [
     ("one sender, 100,000 answers of 20 KB", 1, 100_000, 20_000),
     ("400 senders, one answer of 5 MB each", 400, 1, 5_000_000),
 ];
-/// The server has come to rest when it is idle for nearly all of this.
-const REST: Duration = Duration::from_millis(500);
+/// The server has come to rest when it is idle for nearly all of this. It must outlast the pause
+/// before the server drops a stalled connection and carries on.
+const REST: Duration = Duration::from_secs(2);
 
 pub fn run(lab: &Lab) -> Result<()> {
     lab.configure(&lab.enable("bad", "misbehave"))?;
@@ -43,7 +44,7 @@ pub fn run(lab: &Lab) -> Result<()> {
             loop {
                 let before = cpu_time(served.pid())?;
                 thread::sleep(REST);
-                if cpu_time(served.pid())?.saturating_sub(before) < REST / 10 {
+                if cpu_time(served.pid())?.saturating_sub(before) < REST / 40 {
                     break;
                 }
             }
