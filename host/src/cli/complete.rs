@@ -2,10 +2,11 @@
 
 use std::process::ExitCode;
 
-use serde_json::json;
-
 use super::{Global, output, query};
-use crate::model::{Caller, Target, text::escape_line};
+use crate::{
+    mcp,
+    model::{Caller, Target, text::escape_line},
+};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,7 +29,7 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
     let known = query::arguments(&args.with)?;
     let catalog = args.options.catalog(global).await?;
     let is_template =
-        args.name.contains('{') && catalog.prompt_owner(&Caller::Local, &args.name).is_none();
+        args.name.contains('{') && catalog.prompt(&Caller::Local, &args.name).is_none();
     let target = if is_template {
         Target::Template(&args.name)
     } else {
@@ -38,8 +39,7 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
         .complete(&Caller::Local, target, &args.argument, &args.text, known)
         .await?;
     if args.options.json {
-        let found = json!({ "values": completion.values, "total": completion.total, "hasMore": completion.has_more });
-        output::json(&json!({ "completion": found }))?;
+        output::json(&mcp::completion_json(&completion))?;
     } else {
         completion
             .values

@@ -1,14 +1,21 @@
 //! `prompthost get`
 
-use std::process::ExitCode;
+use std::{
+    fs::File,
+    io::{self, Read},
+    process::ExitCode,
+};
 
 use anyhow::bail;
 
-use super::{Global, output, query};
+use super::{Global, Usage, output, query};
 use crate::{
     mcp,
-    model::{Caller, Reply},
+    model::{Caller, Reply, text::quoted},
 };
+
+/// As much as a message to the server may hold.
+const MAX_FILE: u64 = 16 << 20;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -17,12 +24,19 @@ pub struct Args {
     /// Its arguments
     #[arg(value_name = "ARG=VALUE")]
     arguments: Vec<String>,
+    /// An argument whose value is a file's text, or with `-` standard input; may be repeated
+    #[arg(long = "file", value_name = "ARG=PATH")]
+    files: Vec<String>,
     #[command(flatten)]
     options: query::Options,
 }
 
 pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
-    let arguments = query::arguments(&args.arguments)?;
+    let mut words = args.arguments;
+    for word in &args.files {
+        words.push(with_text(word)?);
+    }
+    let arguments = query::arguments(&words)?;
     let catalog = args.options.catalog(global).await?;
     match catalog.get(&Caller::Local, &args.name, arguments).await? {
         Reply::Done(rendering) if args.options.json => output::json(&mcp::prompt_json(rendering))?,
@@ -41,4 +55,30 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
         }
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// From `ARG=PATH` to `ARG=TEXT`. Linux allows no word over 128 KiB on a command line.
+fn with_text(word: &str) -> Result<String, Usage> {
+    let refuse = |cause: String| Usage(format!("--file {}: {cause}", quoted(word)));
+    let Some((name, path)) = word.split_once('=') else {
+        return Err(refuse("write it as ARG=PATH".into()));
+    };
+    let mut bytes = Vec::new();
+    let read = match path {
+        "-" => io::stdin().take(MAX_FILE + 1).read_to_end(&mut bytes),
+        _ => File::open(path).and_then(|file| file.take(MAX_FILE + 1).read_to_end(&mut bytes)),
+    };
+    let length = read.map_err(|error| refuse(format!("it cannot be read: {error}")))?;
+    if length as u64 > MAX_FILE {
+        let limit = MAX_FILE >> 20;
+        return Err(refuse(format!(
+            "it is over the limit of {limit} MiB; pass a part of it"
+        )));
+    }
+    let text = str::from_utf8(&bytes);
+    let text = text.map_err(|_| refuse("it is not UTF-8 text; save it as UTF-8".into()))?;
+    Ok(format!(
+        "{name}={}",
+        text.strip_prefix('\u{feff}').unwrap_or(text)
+    ))
 }

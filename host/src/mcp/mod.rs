@@ -30,11 +30,11 @@ use serde_json::Value;
 
 pub use self::server::Server;
 use self::{
-    content::{PromptView, ReadingView},
+    content::{CompletionView, PromptView, ReadingView},
     json::to_value,
     revision::Revision,
 };
-use crate::model::{Reading, Rendering};
+use crate::model::{Completion, Reading, Rendering};
 
 /// A prompt as the result of `prompts/get`.
 pub fn prompt_json(rendering: Rendering) -> Value {
@@ -48,4 +48,9 @@ pub fn prompt_json(rendering: Rendering) -> Value {
 /// A resource as the result of `resources/read`.
 pub fn reading_json(reading: Reading) -> Value {
     to_value(&ReadingView(&reading))
+}
+
+/// Values as the result of `completion/complete`.
+pub fn completion_json(completion: &Completion) -> Value {
+    to_value(&CompletionView(completion))
 }

@@ -182,3 +182,41 @@ fn validate_reports_every_clash_and_the_lines_for_missing_grants() {
     project.write(Project::CONFIG, echo("a", "", "sorce = 'x'"));
     assert_mentions(&project.run(&["validate"]).exits(2).stdout, &["sorce"]);
 }
+
+#[test]
+fn get_takes_a_large_argument_from_a_file_or_standard_input() {
+    let project = Project::new(&table("bench", "bench", "limits = { output = '32MiB' }"));
+    let get = |file: &str| {
+        let word = format!("code={}", project.path(file).display());
+        project.run(&["get", "review", "--file", &word, "--json"])
+    };
+    let text_of =
+        |outcome: Outcome| outcome.exits(0).json()["messages"][0]["content"]["text"].take();
+    let code = "a = \"é\"\r\n".repeat(20_000);
+    let path = project.write("saved.py", format!("\u{feff}{code}"));
+    assert!(text_of(get("saved.py")) == format!("Review this  code:\n{code}"));
+    let mut piped = project.command(&["get", "review", "--file", "code=-"]);
+    let piped = piped
+        .stdin(std::fs::File::open(path).unwrap())
+        .output()
+        .unwrap();
+    assert!(
+        String::from_utf8(piped.stdout)
+            .unwrap()
+            .contains(code.trim_end())
+    );
+
+    project.write("most", "x".repeat(16 << 20));
+    get("most").exits(0);
+    project.write("more", "x".repeat((16 << 20) + 1));
+    project.write("wide", b"\xff\xfea\0");
+    for (file, cause) in [
+        ("more", "16 MiB"),
+        ("wide", "UTF-8"),
+        ("absent", "cannot be read"),
+    ] {
+        assert_mentions(&get(file).exits(2).stderr, &[file, cause]);
+    }
+    let twice = project.run(&["get", "review", "code=x", "--file", "code=-"]);
+    assert_mentions(&twice.exits(2).stderr, &["given twice"]);
+}
