@@ -50,38 +50,42 @@ impl Catalog {
             meta,
         } in draft.messages
         {
-            let mut push = |content| {
-                messages.push(Message {
-                    role,
-                    content,
-                    annotations: annotations.clone(),
-                    meta: meta.clone(),
-                })
-            };
-            match content {
+            let (mut uri, reading) = match content {
                 Draft::Ready(mut content) => {
                     match &mut content {
                         Content::Resource(contents) => seat.publish(&mut contents.uri),
                         Content::Link(resource) => seat.publish(&mut resource.uri),
                         _ => {}
                     }
-                    push(content);
+                    messages.push(Message {
+                        role,
+                        content,
+                        annotations,
+                        meta,
+                    });
+                    continue;
                 }
-                Draft::Embed { mut uri, .. } => match &readings[&uri] {
-                    Ok(reading) => reading
-                        .contents
-                        .iter()
-                        .cloned()
-                        .map(Content::Resource)
-                        .for_each(push),
-                    Err(error) => {
-                        seat.publish(&mut uri);
-                        push(Content::Text(format!(
-                            "[{} was left out: {error}]",
-                            quoted(&uri)
-                        )));
-                    }
-                },
+                Draft::Embed { uri, .. } => {
+                    let reading = &readings[&uri];
+                    (uri, reading)
+                }
+            };
+            let hinted = |content| Message {
+                role,
+                content,
+                annotations: annotations.clone(),
+                meta: meta.clone(),
+            };
+            match reading {
+                Ok(reading) => {
+                    let contents = reading.contents.iter().cloned();
+                    messages.extend(contents.map(Content::Resource).map(hinted));
+                }
+                Err(error) => {
+                    seat.publish(&mut uri);
+                    let note = format!("[{} was left out: {error}]", quoted(&uri));
+                    messages.push(hinted(Content::Text(note)));
+                }
             }
         }
         Ok(Rendering {

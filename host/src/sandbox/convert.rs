@@ -17,11 +17,17 @@ pub trait FromGuest<W>: Sized {
 
 impl<W, T: FromGuest<W>> FromGuest<Vec<W>> for Vec<T> {
     fn from_guest(values: Vec<W>) -> Checked<Self> {
-        values.into_iter().map(T::from_guest).collect()
+        // `collect` would move each of these large values several times more.
+        let mut converted = Self::with_capacity(values.len());
+        for value in values {
+            converted.push(T::from_guest(value)?);
+        }
+        Ok(converted)
     }
 }
 
 impl<W, T: FromGuest<W>> FromGuest<Option<W>> for Option<T> {
+    #[inline(always)]
     fn from_guest(value: Option<W>) -> Checked<Self> {
         value.map(T::from_guest).transpose()
     }
@@ -86,6 +92,7 @@ same_cases! {
 macro_rules! same_fields {
     ($($from:ty => $to:ty { $($moved:ident),*; $($converted:ident),* })+) => {$(
         impl FromGuest<$from> for $to {
+            #[inline(always)]
             fn from_guest(value: $from) -> Checked<Self> {
                 Ok(Self {
                     $($moved: value.$moved,)*
@@ -183,6 +190,7 @@ impl FromGuest<manifest::Capability> for Capability {
 }
 
 impl FromGuest<prompts::Content> for Draft {
+    #[inline(always)]
     fn from_guest(content: prompts::Content) -> Checked<Self> {
         Ok(Self::Ready(match content {
             prompts::Content::Text(text) => Content::Text(text),
