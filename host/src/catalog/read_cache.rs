@@ -3,11 +3,12 @@
 
 use std::{
     collections::{HashMap, hash_map::Entry},
-    sync::{Arc, Mutex, MutexGuard, OnceLock},
+    sync::{Arc, OnceLock},
     time::{Duration, Instant},
 };
 
 use moka::{Expiry, future::Cache};
+use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 
 use crate::model::{Caller, Reading, Result, Size};
@@ -102,10 +103,6 @@ impl ReadCache {
         // Evicts now, since a few large readings would pass the capacity before moka's own upkeep.
         cache.run_pending_tasks().await;
     }
-
-    fn flights(&self) -> MutexGuard<'_, HashMap<Arc<Key>, (Flight, usize)>> {
-        self.flights.lock().expect("no panic holds this lock")
-    }
 }
 
 /// One request's part in a read.
@@ -117,7 +114,7 @@ struct Passenger<'a> {
 
 impl<'a> Passenger<'a> {
     fn board(cache: &'a ReadCache, key: Arc<Key>) -> Self {
-        let mut flights = cache.flights();
+        let mut flights = cache.flights.lock();
         let (flight, aboard) = flights.entry(key.clone()).or_default();
         *aboard += 1;
         Self {
@@ -131,7 +128,7 @@ impl<'a> Passenger<'a> {
 impl Drop for Passenger<'_> {
     /// Closes the flight to newcomers once it has landed or nobody waits for it.
     fn drop(&mut self) {
-        if let Entry::Occupied(mut entry) = self.cache.flights().entry(self.key.clone())
+        if let Entry::Occupied(mut entry) = self.cache.flights.lock().entry(self.key.clone())
             && Arc::ptr_eq(&entry.get().0, &self.flight)
         {
             entry.get_mut().1 -= 1;

@@ -1,11 +1,8 @@
 //! One plugin, alone in the real sandbox and catalog, with fixtures in place of the world.
 
-use std::{
-    fmt,
-    sync::{Arc, Mutex},
-    time::Duration,
-};
+use std::{fmt, sync::Arc, time::Duration};
 
+use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use super::Cases;
@@ -41,7 +38,7 @@ impl World {
         let respond = move |method: &http::Method, url: &url::Url, headers: &http::HeaderMap| {
             let reply = replies.answer(method, url, headers);
             if reply.is_none() {
-                *record.lock().expect("no panic holds this lock") = Some(format!("{method} {url}"));
+                *record.lock() = Some(format!("{method} {url}"));
             }
             reply
         };
@@ -154,7 +151,7 @@ impl Stage {
     pub fn usage(&self) -> Usage {
         Usage {
             memory: self.member.plugin.peak_memory(),
-            ..*self.usage.lock().expect("no panic holds this lock")
+            ..*self.usage.lock()
         }
     }
 
@@ -291,12 +288,7 @@ impl Stage {
         let start = Instant::now();
         let result = call.await;
         let plugin = &self.member.plugin;
-        let unanswered = self
-            .world
-            .unanswered
-            .lock()
-            .expect("no panic holds this lock")
-            .take();
+        let unanswered = self.world.unanswered.lock().take();
         let lack = plugin
             .access()
             .take_lack()
@@ -304,7 +296,7 @@ impl Stage {
             .or(unanswered.map(Lack::Reply));
         match result {
             Ok(answer) => {
-                let mut usage = self.usage.lock().expect("no panic holds this lock");
+                let mut usage = self.usage.lock();
                 usage.time = usage.time.max(start.elapsed());
                 usage.output = usage.output.max(size(&answer));
                 Ok(answer)

@@ -7,7 +7,7 @@ use std::{
     collections::HashSet,
     io,
     path::{Component, Path, PathBuf},
-    sync::{Arc, Mutex, MutexGuard},
+    sync::Arc,
     time::Duration,
 };
 
@@ -15,6 +15,7 @@ use notify::{
     Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher,
     event::{AccessKind, AccessMode, ModifyKind},
 };
+use parking_lot::Mutex;
 use tokio::{sync::watch, time::timeout};
 
 /// Linux follows no more links than this in one path.
@@ -70,7 +71,7 @@ impl Watch {
         let interests = Arc::<Mutex<Interests>>::default();
         let shared = interests.clone();
         let hear = move |event: notify::Result<Event>| match event {
-            Ok(event) if !event.need_rescan() => lock(&shared).hear(&event, &bell),
+            Ok(event) if !event.need_rescan() => shared.lock().hear(&event, &bell),
             _ => bell.0.send_modify(|_| {}),
         };
         let kinds = EventKindMask::CORE | EventKindMask::ACCESS_CLOSE;
@@ -89,7 +90,7 @@ impl Watch {
 
     pub fn config(&mut self, path: &Path) {
         let file = self.path(path);
-        lock(&self.interests).config = Some(file);
+        self.interests.lock().config = Some(file);
     }
 
     /// Watches each step to the absolute `path` before taking it, and returns where they end.
@@ -106,7 +107,7 @@ impl Watch {
             match step {
                 Component::Normal(name) => {
                     let entry = here.join(name);
-                    lock(&self.interests).entries.insert(entry.clone());
+                    self.interests.lock().entries.insert(entry.clone());
                     if !is_busy_way_through(&entry, &rest) {
                         self.add(&here);
                     }
@@ -129,7 +130,7 @@ impl Watch {
 
     pub fn folder(&mut self, path: &Path) {
         if let Ok(path) = path.canonicalize() {
-            lock(&self.interests).whole_folders.insert(path.clone());
+            self.interests.lock().whole_folders.insert(path.clone());
             self.add(&path);
         }
     }
@@ -191,8 +192,4 @@ impl Interests {
         let in_folder = |folder| self.whole_folders.contains(folder);
         self.entries.contains(path) || path.parent().is_some_and(in_folder)
     }
-}
-
-fn lock(interests: &Mutex<Interests>) -> MutexGuard<'_, Interests> {
-    interests.lock().expect("no panic holds this lock")
 }

@@ -2,10 +2,11 @@
 
 use std::{
     io::{self, Write},
-    sync::{Condvar, Mutex, MutexGuard, PoisonError},
     thread,
     time::Duration,
 };
+
+use parking_lot::{Condvar, Mutex};
 
 /// Bytes that may wait for a slow reader; about 60,000 audit lines.
 const BACKLOG: usize = 16 << 20;
@@ -31,13 +32,9 @@ static QUEUE: Mutex<Queue> = Mutex::new(Queue {
 });
 static CHANGED: Condvar = Condvar::new();
 
-fn queue() -> MutexGuard<'static, Queue> {
-    QUEUE.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 /// Logs the line that `write` appends.
 pub fn line(write: impl FnOnce(&mut Vec<u8>)) {
-    let mut queue = queue();
+    let mut queue = QUEUE.lock();
     if queue.lines.len() >= BACKLOG {
         queue.dropped += 1;
         return;
@@ -56,13 +53,11 @@ pub fn write_in_background() -> io::Result<()> {
     thread::Builder::new().name("log".into()).spawn(|| {
         let mut lines = Vec::new();
         loop {
-            let mut queue = queue();
+            let mut queue = QUEUE.lock();
             if queue.lines.is_empty() {
                 queue.is_writing = false;
                 CHANGED.notify_all();
-                queue = CHANGED
-                    .wait_while(queue, |queue| !queue.is_writing)
-                    .unwrap_or_else(PoisonError::into_inner);
+                CHANGED.wait_while(&mut queue, |queue| !queue.is_writing);
             }
             std::mem::swap(&mut queue.lines, &mut lines);
             let dropped = std::mem::take(&mut queue.dropped);
@@ -73,18 +68,18 @@ pub fn write_in_background() -> io::Result<()> {
                     "{dropped} log lines were dropped, because standard error was not being read"
                 );
             }
-            drop(CHANGED.wait_timeout_while(self::queue(), BATCH, |queue| !queue.is_closing));
+            CHANGED.wait_while_for(&mut QUEUE.lock(), |queue| !queue.is_closing, BATCH);
         }
     })?;
-    queue().has_thread = true;
+    QUEUE.lock().has_thread = true;
     Ok(())
 }
 
 /// Waits briefly for the lines logged so far to be written.
 pub fn flush() {
-    queue().is_closing = true;
+    QUEUE.lock().is_closing = true;
     CHANGED.notify_all();
-    drop(CHANGED.wait_timeout_while(queue(), LAST_WORDS, |queue| queue.is_writing));
+    CHANGED.wait_while_for(&mut QUEUE.lock(), |queue| queue.is_writing, LAST_WORDS);
 }
 
 fn emit(lines: &mut Vec<u8>) {

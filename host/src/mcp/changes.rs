@@ -7,11 +7,12 @@ use std::{
     collections::{BTreeSet, HashMap, HashSet, hash_map::Entry},
     hash::{DefaultHasher, Hash, Hasher},
     sync::{
-        Arc, Mutex, MutexGuard, PoisonError,
+        Arc,
         atomic::{AtomicU64, Ordering},
     },
 };
 
+use parking_lot::Mutex;
 use tokio::sync::{Notify, Semaphore, watch};
 use tokio_util::task::AbortOnDropHandle;
 
@@ -67,7 +68,7 @@ struct Inbox {
 
 impl Inbox {
     fn post(&self, notice: Notice) {
-        lock(&self.notices).insert(notice);
+        self.notices.lock().insert(notice);
         self.arrived.notify_one();
     }
 }
@@ -94,7 +95,7 @@ impl Changes {
             notices: Mutex::default(),
             arrived: Notify::new(),
         });
-        lock(&self.inboxes).insert(id, inbox.clone());
+        self.inboxes.lock().insert(id, inbox.clone());
         Listener {
             changes: self.clone(),
             id,
@@ -108,7 +109,7 @@ impl Changes {
         let mut old = self.live.catalog().await;
         while reloads.changed().await.is_ok() {
             let (new, has_tools) = (self.live.catalog().await, self.live.server().tools);
-            let inboxes: Vec<_> = lock(&self.inboxes).values().cloned().collect();
+            let inboxes: Vec<_> = self.inboxes.lock().values().cloned().collect();
             let mut by_caller = HashMap::new();
             for inbox in &inboxes {
                 let notices = match by_caller.entry(&inbox.caller) {
@@ -144,7 +145,7 @@ impl Changes {
                 Err(_) => continue,
             };
             if std::mem::replace(&mut seen, now) != now
-                && let Some(watched) = lock(&self.watched).get(&key)
+                && let Some(watched) = self.watched.lock().get(&key)
             {
                 for inbox in watched.subscribers.values() {
                     inbox.post(Notice::Updated(key.1.clone()));
@@ -217,7 +218,7 @@ pub struct Listener {
 impl Listener {
     pub async fn next(&self) -> Notice {
         loop {
-            if let Some(notice) = lock(&self.inbox.notices).pop_first() {
+            if let Some(notice) = self.inbox.notices.lock().pop_first() {
                 return notice;
             }
             self.inbox.arrived.notified().await;
@@ -252,13 +253,13 @@ impl Listener {
             let message = format!("a subscribed URI may have at most {MAX_URI} bytes");
             return Err(Error::invalid(message));
         }
-        let mut uris = lock(&self.uris);
+        let mut uris = self.uris.lock();
         if uris.len() >= MAX_SUBSCRIPTIONS && !uris.contains(uri) {
             return full(format!(
                 "a client may subscribe to at most {MAX_SUBSCRIPTIONS} resources"
             ));
         }
-        let mut all = lock(&self.changes.watched);
+        let mut all = self.changes.watched.lock();
         let count = all.len();
         let watched = match all.entry((self.inbox.caller.clone(), uri.to_owned())) {
             Entry::Occupied(entry) => entry.into_mut(),
@@ -283,28 +284,26 @@ impl Listener {
     }
 
     pub fn unsubscribe(&self, uri: &str) {
-        let mut uris = lock(&self.uris);
+        let mut uris = self.uris.lock();
         uris.remove(uri);
         let key = (self.inbox.caller.clone(), uri.to_owned());
-        if let Entry::Occupied(mut watched) = lock(&self.changes.watched).entry(key) {
+        if let Entry::Occupied(mut watched) = self.changes.watched.lock().entry(key) {
             watched.get_mut().subscribers.remove(&self.id);
             if watched.get().subscribers.is_empty() {
                 watched.remove();
             }
         }
-        lock(&self.inbox.notices).remove(&Notice::Updated(uri.to_owned()));
+        self.inbox
+            .notices
+            .lock()
+            .remove(&Notice::Updated(uri.to_owned()));
     }
 }
 
 impl Drop for Listener {
     fn drop(&mut self) {
-        let uris = std::mem::take(&mut *lock(&self.uris));
+        let uris = std::mem::take(&mut *self.uris.lock());
         uris.iter().for_each(|uri| self.unsubscribe(uri));
-        lock(&self.changes.inboxes).remove(&self.id);
+        self.changes.inboxes.lock().remove(&self.id);
     }
-}
-
-/// No update here can panic halfway, so a poisoned lock still guards sound data.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -4,13 +4,10 @@
 //! with the client's responses. Its own parsing and result types are too slow for the hot path, so
 //! a request crosses it as an extension of a `CustomRequest`, and an answer as ready JSON text.
 
-use std::{
-    collections::HashMap,
-    convert::Infallible,
-    sync::{Arc, Mutex},
-};
+use std::{collections::HashMap, convert::Infallible, sync::Arc};
 
 use futures::future::BoxFuture;
+use parking_lot::Mutex;
 
 use rmcp::{
     ErrorData, RoleServer, Service,
@@ -26,7 +23,7 @@ use serde_json::Value;
 use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
-use super::{answer::encode_error, changes::lock, json::to_json, load::Ticket};
+use super::{answer::encode_error, json::to_json, load::Ticket};
 
 /// A message for the client. Its writer drops it once it is written.
 pub struct Outgoing {
@@ -76,7 +73,7 @@ impl Service<RoleServer> for Finisher {
         let answer = context
             .extensions
             .get::<Unfinished>()
-            .and_then(|it| lock(&it.0).take());
+            .and_then(|it| it.0.lock().take());
         let answer = answer.expect("the link attaches a job to every request");
         // rmcp only signals a cancellation, and discards the result. Dropping the call is what stops the guest.
         let json = context

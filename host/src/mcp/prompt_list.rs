@@ -2,12 +2,13 @@
 
 use std::{
     collections::VecDeque,
-    sync::{Arc, Mutex, Weak},
+    sync::{Arc, Weak},
 };
 
+use parking_lot::Mutex;
 use serde_json::value::{RawValue, to_raw_value};
 
-use super::{changes::lock, slash::Habit};
+use super::slash::Habit;
 use crate::{
     catalog::Catalog,
     model::{Caller, Result},
@@ -37,7 +38,9 @@ impl PromptList {
         let source = Arc::downgrade(catalog);
         let key = (caller.clone(), habit, cursor.map(str::to_owned));
         let is_current = |page: &Arc<PromptPage>| page.catalog.ptr_eq(&source);
-        if let Some(page) = lock(&self.0)
+        if let Some(page) = self
+            .0
+            .lock()
             .iter()
             .find(|it| is_current(it) && it.key == key)
         {
@@ -51,7 +54,7 @@ impl PromptList {
             catalog: source.clone(),
             key,
         });
-        let mut kept = lock(&self.0);
+        let mut kept = self.0.lock();
         kept.retain(is_current);
         kept.push_front(page.clone());
         kept.truncate(KEPT);

@@ -1,11 +1,9 @@
 //! What a plugin may reach: the part that it both wants and was granted.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    sync::Mutex,
-};
+use std::collections::{BTreeMap, BTreeSet};
 
 use http::Method;
+use parking_lot::Mutex;
 use url::Url;
 
 use super::http::policy::{self, Prefix};
@@ -98,17 +96,12 @@ impl Access {
 
     /// What it has been refused so far.
     pub fn denials(&self) -> Vec<Denial> {
-        self.denials
-            .lock()
-            .expect("no panic holds this lock")
-            .iter()
-            .cloned()
-            .collect()
+        self.denials.lock().iter().cloned().collect()
     }
 
     /// What it last tried and lacked a grant for, if anything since this was last asked.
     pub fn take_lack(&self) -> Option<String> {
-        self.lack.lock().expect("no panic holds this lock").take()
+        self.lack.lock().take()
     }
 
     /// Whether it may embed the resources of the plugin enabled as `name`, which calls itself `own_name`.
@@ -189,9 +182,9 @@ impl Access {
     fn deny(&self, action: String, declared: bool, fix: &str) {
         let line = format!("{} may not {}", self.label, escape_line(&action));
         if declared {
-            *self.lack.lock().expect("no panic holds this lock") = Some(action.clone());
+            *self.lack.lock() = Some(action.clone());
         }
-        let mut denials = self.denials.lock().expect("no panic holds this lock");
+        let mut denials = self.denials.lock();
         if denials.len() >= DENIALS_REMEMBERED || !denials.insert(Denial { action, declared }) {
             return;
         }

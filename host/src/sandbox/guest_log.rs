@@ -1,8 +1,9 @@
 //! Takes what a guest prints or logs to the host's log, capped and escaped.
 
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::Arc;
 
 use bytes::Bytes;
+use parking_lot::Mutex;
 use tokio::io::AsyncWrite;
 use wasmtime_wasi::{
     cli::{IsTerminal, StdoutStream},
@@ -41,17 +42,13 @@ impl GuestLog {
     }
 
     pub fn line(&self, level: Level, message: &str) {
-        let mut log = self.lock();
+        let mut log = self.0.lock();
         let kept = log.spend(message.as_bytes());
         log.emit(level, kept);
     }
 
     pub fn print(&self, bytes: &[u8]) {
-        self.lock().print(bytes);
-    }
-
-    fn lock(&self) -> MutexGuard<'_, Allowance> {
-        self.0.lock().expect("no panic holds this lock")
+        self.0.lock().print(bytes);
     }
 }
 

@@ -19,11 +19,12 @@ mod ticker;
 
 use std::{
     collections::HashMap,
-    sync::{Arc, Mutex, OnceLock, Weak},
+    sync::{Arc, OnceLock, Weak},
     time::Duration,
 };
 
 use anyhow::{Context as _, anyhow};
+use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 use wasmtime::{Engine, component::Linker};
 
@@ -142,7 +143,7 @@ impl Sandbox {
     }
 
     fn program_slot(&self, digest: &str) -> Arc<ProgramSlot> {
-        let mut programs = self.programs.lock().expect("no panic holds this lock");
+        let mut programs = self.programs.lock();
         programs
             .get(digest)
             .and_then(Weak::upgrade)

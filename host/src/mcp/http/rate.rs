@@ -2,14 +2,14 @@
 
 use std::{
     collections::HashMap,
-    sync::Mutex,
     time::{Duration, Instant},
 };
 
 use http::{StatusCode, header::RETRY_AFTER};
+use parking_lot::Mutex;
 
 use super::response::Refusal;
-use crate::{config::RateLimit, mcp::changes::lock, model::Caller};
+use crate::{config::RateLimit, model::Caller};
 
 /// For each caller, the time by which the requests so far would have been sent at the steady rate.
 #[derive(Default)]
@@ -43,7 +43,7 @@ impl Rates {
         now: Instant,
     ) -> Result<(), Duration> {
         let each = Duration::from_secs(1) / limit.per_second.max(1);
-        let mut callers = lock(&self.0);
+        let mut callers = self.0.lock();
         let due = match callers.get_mut(name) {
             Some(due) => due,
             None => {

@@ -1,21 +1,17 @@
 //! The sessions of legacy HTTP clients.
 
-use std::{
-    collections::HashMap,
-    ops::Deref,
-    sync::{Arc, Mutex},
-    time::Duration,
-};
+use std::{collections::HashMap, ops::Deref, sync::Arc, time::Duration};
 
 use futures::{Stream, StreamExt, stream};
 use http::{HeaderValue, StatusCode};
+use parking_lot::Mutex;
 use rmcp::transport::common::server_side_http::session_id;
 use tokio::{sync::mpsc, time::Instant};
 use tokio_util::sync::CancellationToken;
 
 use super::response::Refusal;
 use crate::{
-    mcp::{changes::lock, inlet::Inlet, link::Outgoing, server::Server},
+    mcp::{inlet::Inlet, link::Outgoing, server::Server},
     model::Caller,
 };
 
@@ -47,7 +43,7 @@ struct Usage {
 
 impl Sessions {
     pub fn open(&self, server: &Arc<Server>, caller: Caller) -> Result<Lease, Refusal> {
-        let mut table = lock(&self.0);
+        let mut table = self.0.lock();
         if table.len() >= server.live.server().http.max_sessions {
             let idlest = table.values().max_by_key(|session| session.idle());
             let Some(idlest) = idlest.filter(|it| it.idle() >= IDLE_WHEN_FULL).cloned() else {
@@ -76,7 +72,7 @@ impl Sessions {
 
     /// A session id is not a login, so another caller's session counts as unknown.
     pub fn find(&self, id: &HeaderValue, caller: &Caller) -> Result<Lease, Refusal> {
-        let session = lock(&self.0).get(id).cloned();
+        let session = self.0.lock().get(id).cloned();
         let session = session.filter(|session| session.caller == *caller);
         session.map(Lease::new).ok_or_else(|| {
             let message = "unknown or expired session; send `initialize` to start a new one";
@@ -86,7 +82,7 @@ impl Sessions {
 
     pub fn end(&self, session: &HttpSession) {
         session.inlet.closing().cancel();
-        lock(&self.0).remove(&session.id);
+        self.0.lock().remove(&session.id);
     }
 }
 
@@ -97,12 +93,12 @@ async fn expire(session: Arc<HttpSession>, table: Arc<Table>) {
         }
     };
     session.inlet.closing().run_until_cancelled(idling).await;
-    lock(&table).remove(&session.id);
+    table.lock().remove(&session.id);
 }
 
 impl HttpSession {
     fn idle(&self) -> Duration {
-        let usage = lock(&self.usage);
+        let usage = self.usage.lock();
         match usage.leases {
             0 => usage.last.elapsed(),
             _ => Duration::ZERO,
@@ -115,14 +111,14 @@ pub struct Lease(Arc<HttpSession>);
 
 impl Lease {
     fn new(session: Arc<HttpSession>) -> Self {
-        lock(&session.usage).leases += 1;
+        session.usage.lock().leases += 1;
         Self(session)
     }
 
     /// The session's notices. This ends any earlier stream, whose connection may be dead.
     pub fn notices(self) -> impl Stream<Item = Outgoing> + Send + 'static {
         let replaced = self.inlet.closing().child_token();
-        std::mem::replace(&mut lock(&self.usage).stream, replaced.clone()).cancel();
+        std::mem::replace(&mut self.usage.lock().stream, replaced.clone()).cancel();
         let next = |lease: Self| async move {
             let message = lease.notices.lock().await.recv().await?;
             Some((message, lease))
@@ -141,7 +137,7 @@ impl Deref for Lease {
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        let mut usage = lock(&self.usage);
+        let mut usage = self.usage.lock();
         usage.leases -= 1;
         usage.last = Instant::now();
     }
@@ -161,12 +157,12 @@ mod tests {
     /// Opens a session that was last used so many seconds ago.
     fn idle_for(seconds: u64, sessions: &Sessions, server: &Arc<Server>) -> Arc<HttpSession> {
         let session = sessions.open(server, Caller::Local).ok().unwrap().0.clone();
-        lock(&session.usage).last -= Duration::from_secs(seconds);
+        session.usage.lock().last -= Duration::from_secs(seconds);
         session
     }
 
     fn is_known(sessions: &Sessions, session: &HttpSession) -> bool {
-        lock(&sessions.0).contains_key(&session.id)
+        sessions.0.lock().contains_key(&session.id)
     }
 
     #[tokio::test]

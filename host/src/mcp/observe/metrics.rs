@@ -3,10 +3,10 @@
 use std::{
     collections::{BTreeMap, HashMap},
     fmt,
-    sync::Mutex,
     time::Duration,
 };
 
+use parking_lot::Mutex;
 use prometheus_client::{
     collector::Collector,
     encoding::{DescriptorEncoder, EncodeMetric, text},
@@ -14,7 +14,7 @@ use prometheus_client::{
     registry::Registry,
 };
 
-use crate::{catalog::Catalog, mcp::changes::lock, model::Caller};
+use crate::{catalog::Catalog, model::Caller};
 
 /// From a pooled call to the default time limit, in seconds.
 const BUCKETS: [f64; 9] = [0.0001, 0.0005, 0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 5.0];
@@ -41,7 +41,7 @@ impl Default for Series {
 
 impl Metrics {
     pub fn count(&self, plugin: &str, method: &'static str, outcome: &'static str, time: Duration) {
-        let mut plugins = lock(&self.0);
+        let mut plugins = self.0.lock();
         let series = match plugins.get_mut(plugin) {
             Some(series) => series,
             None => plugins.entry(plugin.to_owned()).or_default(),
@@ -56,7 +56,7 @@ impl Metrics {
             .entries()
             .filter(|entry| caller.may_use(entry.exposure.allow.as_deref()));
         let plugins = open.map(|entry| (entry.name.as_str(), Some(entry.state.is_ok())));
-        let all = lock(&self.0);
+        let all = self.0.lock();
         let rows = plugins.chain([("", None)]).map(|(plugin, up)| Row {
             plugin: plugin.to_owned(),
             up,

@@ -1,13 +1,10 @@
 //! Checks OAuth access tokens, which are JWTs, as a resource server.
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, Mutex},
-    time::Duration,
-};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use arc_swap::ArcSwapOption;
 use jsonwebtoken::{Header, Validation, errors::ErrorKind, get_current_timestamp};
+use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep_until};
 use url::Url;
@@ -18,7 +15,6 @@ use super::{
 };
 use crate::{
     config::OauthConfig,
-    mcp::changes::lock,
     model::{Caller, Object, text::escape_line},
 };
 
@@ -84,7 +80,7 @@ impl Oauth {
             .keys
             .load_full()
             .filter(|keys| keys.fetched.elapsed() < FRESH);
-        let known = keys.and_then(|keys| lock(&keys.verified).get(&digest).cloned());
+        let known = keys.and_then(|keys| keys.verified.lock().get(&digest).cloned());
         match known {
             Some(login) if login.expires > Some(Instant::now()) => Ok(login),
             _ => Box::pin(self.verify(token, digest)).await,
@@ -113,7 +109,7 @@ impl Oauth {
             .claims;
 
         let login = self.login_from(&claims)?;
-        let mut verified = lock(&keys.verified);
+        let mut verified = keys.verified.lock();
         if verified.len() >= REMEMBERED {
             verified.clear();
         }
