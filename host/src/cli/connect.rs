@@ -166,9 +166,12 @@ impl Launch {
             fixed: Vec::new(),
             needed: BTreeSet::new(),
         };
-        if let Some(cache) = std::env::var_os("PROMPTHOST_CACHE").filter(|it| !it.is_empty()) {
-            let cache = absolute(Path::new(&cache))?;
-            launch.fixed.push(("PROMPTHOST_CACHE".into(), cache));
+        for name in ["PROMPTHOST_CACHE", "PROMPTHOST_STORE"] {
+            if let Some(folder) = std::env::var_os(name).filter(|it| !it.is_empty()) {
+                launch
+                    .fixed
+                    .push((name.into(), absolute(Path::new(&folder))?));
+            }
         }
         if !plugins.is_empty() {
             for (text, plugin) in plugins.iter().zip(global.config(plugins)?.plugins) {

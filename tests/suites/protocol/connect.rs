@@ -24,6 +24,7 @@ fn each_client_gets_its_own_format_and_never_a_secret() {
     let config = project.path(Project::CONFIG);
     let connect = |client| {
         let mut command = project.command(&["connect", client]);
+        command.env("PROMPTHOST_STORE", "/moved/store");
         let outcome = Outcome::of(command.env("API_TOKEN", "hunter2")).exits(0);
         let all = format!("{}{}", outcome.stdout, outcome.stderr);
         for absent in ["hunter2", "LITERAL", "DISABLED", "SETTING"] {
@@ -41,6 +42,7 @@ fn each_client_gets_its_own_format_and_never_a_secret() {
         assert_eq!(entry["command"], json!(binary()));
         assert_eq!(entry["args"], json!(["serve", "--config", config]));
         assert_eq!(entry["env"]["API_TOKEN"], reference);
+        assert_eq!(entry["env"]["PROMPTHOST_STORE"], "/moved/store");
     }
     let codex = ["[mcp_servers.prompthost]", "env_vars = [\"API_TOKEN\"]"];
     assert_mentions(&connect("codex").stdout, &codex);
