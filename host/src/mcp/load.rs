@@ -73,6 +73,7 @@ impl Load {
         self.calls.fetch_add(1, SeqCst);
         self.received.fetch_add(bytes, SeqCst);
         Arc::new(Ticket {
+            size: bytes,
             load: self.clone(),
             calls: 1.into(),
             received: bytes.into(),
@@ -107,6 +108,8 @@ impl Load {
 
 /// One request's share of the [`Load`].
 pub struct Ticket {
+    /// The bytes of the request.
+    pub size: usize,
     load: Arc<Load>,
     calls: AtomicUsize,
     received: AtomicUsize,

@@ -30,6 +30,8 @@ use crate::model::{Caller, Error, ErrorKind, Object, Result};
 
 /// Open questions and listens in one session.
 const MAX_WAITING: usize = 256;
+/// Each keeps its request, so a larger one than this counts as several.
+const PLACE: usize = 1 << 20;
 
 pub struct Session {
     server: Arc<Server>,
@@ -173,10 +175,12 @@ impl<'a> Channel<'a> {
 
     /// Moves this request from those in flight to those that wait for the client.
     fn start_waiting(self) -> Result<OwnedSemaphorePermit> {
-        let place = self.session.waiting.clone().try_acquire_owned();
+        let places = self.ticket.size.div_ceil(PLACE).clamp(1, MAX_WAITING) as u32;
+        let place = self.session.waiting.clone().try_acquire_many_owned(places);
         let place = place.map_err(|_| {
             let message = format!(
-                "this client already has {MAX_WAITING} open questions and listens; end one first"
+                "this client already has {MAX_WAITING} open questions and listens, counting a \
+                 request once for each MiB; end one first"
             );
             Error::new(ErrorKind::Unavailable, message)
         })?;

@@ -132,6 +132,22 @@ fn listens_do_not_hold_up_other_requests_and_end_with_the_input() {
 }
 
 #[test]
+fn a_large_listen_takes_a_place_for_each_mebibyte() {
+    let project = echo("", "prompts = ['say']");
+    let mut client = fresh(&project);
+    let listen = |bytes| modern(json!({ "notifications": {}, "filler": "x".repeat(bytes) }));
+    for _ in 0..254 {
+        client.send("subscriptions/listen", listen(0));
+        client.notified("notifications/subscriptions/acknowledged");
+    }
+    let refused = client.request("subscriptions/listen", listen(2 << 20));
+    assert_mentions(&refused.unwrap_err().message, &["256 open", "MiB"]);
+    client.send("subscriptions/listen", listen(1 << 20));
+    client.notified("notifications/subscriptions/acknowledged");
+    assert!(client.request("subscriptions/listen", listen(0)).is_err());
+}
+
+#[test]
 fn the_handshake_does_not_wait_for_plugins_and_the_first_list_is_whole() {
     let project = echo("", "prompts = ['say']");
     let mut command = project.command(&["serve"]);
