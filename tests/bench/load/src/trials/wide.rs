@@ -134,9 +134,9 @@ fn play(lab: &Lab, scene: &Scene, times: &mut Times) -> Result<()> {
         times.take("warm start, or `validate`", ROUTES.len(), validate)?;
     }
     for probe in &scene.probes {
-        if let Some(words) =
-            words(probe).filter(|words| words.iter().all(|word| word.len() < LONGEST_WORD))
-        {
+        if let Some(words) = words(probe) {
+            let words = words.into_iter().map(|word| passable(lab, word));
+            let words = words.collect::<Result<Vec<_>>>()?;
             times.take(probe.title, ROUTES.len(), || {
                 let (result, time) = command(lab, &words)?;
                 verify(probe, &[result]).map(|()| time)
@@ -193,6 +193,16 @@ fn words(probe: &Probe) -> Option<Vec<String>> {
         }
         _ => return None,
     })
+}
+
+/// Moves an argument that is too long for a command line into a file.
+fn passable(lab: &Lab, word: String) -> Result<String> {
+    let Some((name, value)) = word.split_once('=').filter(|_| word.len() >= LONGEST_WORD) else {
+        return Ok(word);
+    };
+    let file = lab.folder.join(name);
+    lab.write(&file, value)?;
+    Ok(format!("--file={name}={}", file.display()))
 }
 
 fn verify(probe: &Probe, pages: &[Value]) -> Result<()> {
