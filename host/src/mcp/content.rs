@@ -13,7 +13,7 @@ use super::{
 };
 use crate::model::{
     Annotations, Body, Completion, Content, Contents, Icon, Media, Message, Object, Reading,
-    Rendering, Resource, Role, Size, Template,
+    Rendering, Resource, Size, Template,
 };
 
 /// The keys and punctuation of one message or resource.
@@ -32,10 +32,7 @@ impl Fields for PromptView<'_> {
         json.key("messages")
             .list(messages, |json, (index, message)| {
                 json.object(|json| {
-                    match message.role {
-                        Role::User => json.key("role").word("user"),
-                        Role::Assistant => json.key("role").word("assistant"),
-                    }
+                    json.key("role").word(message.role.name());
                     Block::of(message, index, revision).write(json.key("content"));
                 });
             });

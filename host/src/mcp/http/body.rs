@@ -7,11 +7,9 @@ use http_body::Body;
 use http_body_util::BodyExt;
 use hyper::body::Incoming;
 
-use super::response::Refusal;
+use super::{SMALL, response::Refusal};
 use crate::{config::HttpConfig, mcp::frame};
 
-/// Bodies up to this size are bounded well enough by the number of connections.
-const SMALL: usize = 64 << 10;
 /// Bytes of larger bodies held at once, unless `max_body` is more.
 const MAX_HELD: usize = 256 << 20;
 

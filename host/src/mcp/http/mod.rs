@@ -26,6 +26,8 @@ pub const PATH: &str = "/mcp";
 
 /// What hyper buffers for a connection, and so the most that a request's headers can be.
 const MAX_HEADERS: usize = 64 << 10;
+/// Requests and answers up to this size are bounded well enough by the number of connections.
+const SMALL: usize = 64 << 10;
 
 /// Serves until the server stops and every call in flight has its answer.
 pub async fn serve(server: Arc<Server>, listener: TcpListener) {

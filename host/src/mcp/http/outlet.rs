@@ -15,10 +15,9 @@ use bytes::{Buf, Bytes};
 use http_body::{Body, Frame, SizeHint};
 use tokio::sync::Notify;
 
+use super::SMALL;
 use crate::mcp::load::{Load, Ticket};
 
-/// Answers up to this size are bounded well enough by the number of connections.
-const SMALL: usize = 64 << 10;
 /// While calls are paused, a client that takes less than [`SMALL`] in this time gives way to the others.
 const PATIENCE: Duration = Duration::from_secs(1);
 
