@@ -108,6 +108,15 @@ pub fn never() -> String {
 pub struct Gate(Arc<OnceLock<()>>);
 
 impl Gate {
+    /// A backend that answers with `body` once the gate is open.
+    pub fn backend(&self, body: &'static str) -> Backend {
+        let gate = self.clone();
+        Backend::start(move |_| {
+            gate.wait();
+            reply(200, &[], body)
+        })
+    }
+
     pub fn wait(&self) {
         self.0.wait();
     }

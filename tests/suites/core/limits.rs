@@ -228,13 +228,7 @@ fn a_full_queue_turns_calls_away() {
 #[test]
 fn running_calls_are_limited_over_all_plugins() {
     let gate = Gate::default();
-    let backend = Backend::start({
-        let gate = gate.clone();
-        move |_| {
-            gate.wait();
-            reply(200, &[], "released")
-        }
-    });
+    let backend = gate.backend("released");
     let url = backend.url("/");
     let holder = |n| {
         let extra = format!("limits = {{ time = '60s' }}\nhttp = [{{ url = '{url}' }}]");

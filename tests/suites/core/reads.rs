@@ -111,13 +111,7 @@ fn no_reading_outlives_its_catalog() {
 #[test]
 fn concurrent_reads_of_one_uri_run_once_even_if_the_first_is_cancelled() {
     let gate = Gate::default();
-    let backend = Backend::start({
-        let gate = gate.clone();
-        move |_| {
-            gate.wait();
-            reply(200, &[], "done")
-        }
-    });
+    let backend = gate.backend("done");
     let (mut client, _project) = serve(&[with_http("probe", &backend.url("/"), "")]);
     let uri = json!({ "uri": format!("fetch://{}", backend.url("/slow")) });
     let read = |client: &mut Client| client.send("resources/read", uri.clone());
