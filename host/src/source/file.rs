@@ -4,7 +4,7 @@ use std::{
     fs::{File, Permissions},
     io::{self, Read, Write},
     os::unix::fs::{MetadataExt, PermissionsExt, fchown},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result, bail, ensure};
@@ -38,8 +38,10 @@ pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
 
 /// Replaces or creates a file so that readers, and a crash, see all of the old or all of the new.
 /// A file that exists keeps its permissions and owner; a new one gets `mode`, less the umask.
+/// A link stays a link.
 pub fn write_atomically(path: &Path, bytes: &[u8], mode: u32) -> Result<()> {
     let write = || {
+        let path = &link_target(path);
         let folder = path
             .parent()
             .filter(|folder| !folder.as_os_str().is_empty());
@@ -63,4 +65,13 @@ pub fn write_atomically(path: &Path, bytes: &[u8], mode: u32) -> Result<()> {
         File::open(folder)?.sync_all()
     };
     write().with_context(|| format!("{} cannot be written", path.display()))
+}
+
+/// Where `path` leads, even if nothing is there yet.
+fn link_target(path: &Path) -> PathBuf {
+    /// As many as Linux follows.
+    const MAX_LINKS: usize = 40;
+    let follow = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
+    let chain = std::iter::successors(Some(path.to_owned()), follow);
+    chain.take(MAX_LINKS).last().unwrap_or_default()
 }

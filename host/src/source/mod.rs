@@ -15,7 +15,7 @@ use anyhow::{Context as _, Result, bail, ensure};
 pub use self::{
     builtin::names as builtin_names,
     download::Progress,
-    file::write_atomically,
+    file::{read as read_file, write_atomically},
     oci::push,
     signature::{path as signature_path, sign},
     store::Store,
@@ -57,6 +57,9 @@ pub fn load(config: &PluginConfig) -> Result<Wasm> {
 pub fn open(config: &PluginConfig) -> Result<Package> {
     match &config.source {
         Source::Builtin(name) => Ok(builtin::load(name)?.into()),
+        Source::Path(path) if path.is_dir() && config.trusted_keys.is_none() => {
+            open_folder(path, config.sha256.as_deref())
+        }
         Source::Path(path) => open_path(path, config.trusted_keys.is_some()),
         Source::Remote(remote) => open_remote(remote, config),
     }
@@ -93,6 +96,25 @@ fn open_path(path: &Path, needs_signature: bool) -> Result<Package> {
         package.signature = signature::read_beside(path)?;
     }
     Ok(package)
+}
+
+/// A folder's digest changes with each edit and with each release of the packer, so a pinned
+/// version that it no longer gives comes from the store.
+fn open_folder(path: &Path, pin: Option<&str>) -> Result<Package> {
+    let packed = pack::folder(path).map(Package::from);
+    let gives = |pin: &str| packed.as_ref().is_ok_and(|it| it.wasm.digest() == pin);
+    let Some(Ok(stored)) = pin
+        .filter(|pin| !gives(pin))
+        .map(|pin| Store::open().get(pin))
+    else {
+        return packed;
+    };
+    tracing::warn!(
+        "{} no longer gives its pinned version, which is served from the store; \
+         review the change with `prompthost update`",
+        path.display()
+    );
+    Ok(stored)
 }
 
 fn open_remote(remote: &Remote, config: &PluginConfig) -> Result<Package> {
