@@ -7,6 +7,7 @@ mod cache;
 mod catalog;
 mod check;
 pub mod cli;
+mod clients;
 mod config;
 mod kit;
 mod loader;

@@ -2,9 +2,9 @@
 
 use std::{collections::HashSet, sync::Arc};
 
-use super::{Rules, claims::has_scheme, settings};
+use super::{Rules, claims::has_scheme, free_text, settings};
 use crate::{
-    model::{Argument, Capability, Manifest, Template, text::quoted},
+    model::{Argument, Capability, Manifest, Prompt, Template, text::quoted},
     sandbox::{Interface, Plugin},
     uri_template::UriTemplate,
 };
@@ -64,7 +64,9 @@ impl Declarations {
         let prompts = manifest.prompts.iter().map(|prompt| &prompt.name);
         check_names(FlawKind::Name, "prompt", prompts)?;
         for prompt in &manifest.prompts {
-            learn(&mut rules, &prompt.arguments).map_err(within("prompt", &prompt.name))?;
+            learn(&mut rules, &prompt.arguments)
+                .and_then(|()| check_free_text(prompt))
+                .map_err(within("prompt", &prompt.name))?;
         }
         check_names(
             FlawKind::Uri,
@@ -166,6 +168,17 @@ fn learn(rules: &mut Rules, arguments: &[Argument]) -> Result<(), Flaw> {
         };
         let learnt = rules.learn(argument).and_then(|()| default(rules));
         learnt.map_err(|message| within("argument", &argument.name)(Flaw { kind, message }))
+    })
+}
+
+fn check_free_text(prompt: &Prompt) -> Result<(), Flaw> {
+    let Some(name) = &prompt.handling.free_text else {
+        return Ok(());
+    };
+    let is_named = free_text(prompt).is_some_and(|argument| argument.name == *name);
+    FlawKind::Argument.unless(is_named, || {
+        let name = quoted(name);
+        format!("its free text, {name}, must be a listed argument that takes any text")
     })
 }
 

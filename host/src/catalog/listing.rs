@@ -112,9 +112,11 @@ impl Catalog {
         self.resources.after(&self.seats, caller, None)
     }
 
+    /// Those that a person may call.
     pub fn prompts(&self, caller: &Caller, cursor: Option<&str>) -> Result<Page<&Prompt>> {
         let after = Cursor::last_key(cursor, Cursor::Prompts)?;
         let rest = self.prompts.after(&self.seats, caller, after.as_deref());
+        let rest = rest.filter(|prompt| !prompt.handling.disable_user_invocation);
         Ok(self.page(rest, |last| Cursor::Prompts(last.name.clone())))
     }
 

@@ -17,6 +17,7 @@ mod resource_list;
 mod seat;
 mod settings;
 mod skills;
+mod typed_line;
 
 use std::{collections::HashMap, sync::Arc};
 
@@ -27,11 +28,12 @@ pub use self::{
     declarations::{Declarations, Flaw, FlawKind, Route},
     member::Member,
     settings::BadSetting,
+    typed_line::{Split, free_text},
 };
 use self::{claims::Claims, listing::Listing, names::Names, read_cache::ReadCache, seat::Seat};
 use crate::{
     config::Exposure,
-    model::{Caller, Manifest, Prompt, Resource, Template},
+    model::{Caller, Manifest, Prompt, Resource, Result, Template},
 };
 
 /// An enabled plugin, as the loader found it.
@@ -134,7 +136,12 @@ impl Catalog {
 
     /// The prompt behind a name, as its plugin declared it.
     pub fn prompt(&self, caller: &Caller, name: &str) -> Option<&Prompt> {
-        Some(self.find_prompt(caller, name).ok()?.1)
+        self.find(caller, name).ok()
+    }
+
+    /// Like [`Self::prompt`], with the error that a call would give.
+    pub fn find(&self, caller: &Caller, name: &str) -> Result<&Prompt> {
+        Ok(self.find_prompt(caller, name)?.1)
     }
 
     /// Whose prompt a name leads to.

@@ -1,18 +1,21 @@
 //! Merges plugins' manifests for MCP's Skills extension.
 
 use futures::{StreamExt, stream};
+use percent_encoding::percent_decode_str;
 
 use super::{
     Catalog,
     claims::not_found,
     cursor::Cursor,
     resource_list::{PLUGINS_AT_ONCE, listing_call},
-    seat::Seat,
+    seat::{Claim, Seat},
 };
 use crate::{
-    model::{Caller, Page, Result, Skill, text::escape_line},
+    model::{Caller, Page, Prompt, Result, Skill, text::escape_line},
     sandbox::{Context, Interface},
 };
+
+const ENTRY: &str = "SKILL.md";
 
 impl Catalog {
     pub async fn skills(&self, caller: &Caller, cursor: Option<&str>) -> Result<Page<Skill>> {
@@ -46,6 +49,49 @@ impl Catalog {
         skills.retain(|skill| Some(&skill.uri) > after.as_ref());
         skills.sort_by(|a, b| a.uri.cmp(&b.uri));
         Ok(self.page(skills.into_iter(), |last| Cursor::Skills(last.uri.clone())))
+    }
+
+    /// For a prompt that is a skill, its other files: each one's path in the skill, and its URI.
+    pub fn skill_files(&self, caller: &Caller, name: &str) -> Vec<(String, String)> {
+        let Ok((seat, prompt)) = self.find_prompt(caller, name) else {
+            return Vec::new();
+        };
+        let Some(folder) = &prompt.handling.skill_folder else {
+            return Vec::new();
+        };
+        let file = |claim: &Claim| {
+            let path = seat.text(claim.item).strip_prefix(folder)?;
+            let path = percent_decode_str(path).decode_utf8_lossy();
+            (path != ENTRY).then(|| (path.into(), seat.public_text(claim).into()))
+        };
+        seat.claims.iter().filter_map(file).collect()
+    }
+
+    /// The folders of the skills that a model may not pick by itself, in both spellings.
+    pub fn user_only_skills(&self, caller: &Caller) -> Vec<String> {
+        let mut folders = Vec::new();
+        for seat in self.seats.iter().filter(|seat| seat.is_open_to(caller)) {
+            for Prompt { handling, .. } in &seat.manifest().prompts {
+                if let Some(folder) = &handling.skill_folder
+                    && handling.disable_model_invocation
+                {
+                    folders.extend([folder.clone(), seat.qualify(folder)]);
+                }
+            }
+        }
+        folders
+    }
+
+    /// Whether `uri`, however it is spelled, is the `SKILL.md` of such a skill.
+    pub fn is_user_only_skill(&self, caller: &Caller, uri: &str) -> bool {
+        let Some((entry, item)) = self.uri_owner(caller, uri).map(|it| self.owned(it)) else {
+            return false;
+        };
+        let Some(folder) = item.strip_suffix(ENTRY) else {
+            return false;
+        };
+        let qualified = format!("{}+{folder}", entry.name);
+        self.user_only_skills(caller).contains(&qualified)
     }
 
     /// The skill whose `SKILL.md` is at `uri`.

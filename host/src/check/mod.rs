@@ -4,6 +4,7 @@
 mod audit;
 mod cases;
 mod diff;
+mod hazards;
 mod inspect;
 mod invisible;
 mod junit;
@@ -19,6 +20,7 @@ pub use self::{
     audit::check,
     cases::{Cases, Snapshots},
     diff::{diff, diff_with_cases},
+    hazards::hazards,
     inspect::{Inspection, inspect},
     report::Report,
 };

@@ -115,12 +115,15 @@ rules! {
         "A model reads characters that a person reviewing the text cannot see.",
         "Remove them.";
     ClientNames = "client-names", Warning,
-        "Claude Code cannot call a prompt with a space in its name, and VS Code turns characters outside A-Z a-z 0-9 _ . - into `_`.",
+        "Some clients cannot call a name with characters outside A-Z a-z 0-9 _ . -, and are listed another spelling of it.",
         "Keep the name to those characters, and put the rest in the title.";
     ClientArguments = "client-arguments", Warning,
-        "Zed can set only one of a prompt's arguments, and Claude Code fills them in order, a word or a quoted run each.",
-        "Declare required arguments first and choices without spaces; for Zed, ask for further arguments on demand.";
+        "The words after a slash command fill the arguments in order, so an optional one can take a word that was meant for a later one.",
+        "Declare required arguments first, or give the optional one choices or suggestions.";
     ClientContent = "client-content", Warning,
-        "Gemini CLI takes only text, and VS Code ignores resource links.",
+        "Several clients take only text, so their model gets a label in place of a link, an image or a sound.",
         "Start with a text message, and embed what the model must see.";
+    ClientCommands = "client-commands", Warning,
+        "OpenCode runs !`command` and reads @file in a prompt. The server escapes them for it, but behind a gateway only with `escape_prompts = true`.",
+        "Put a space after the `!`, and backticks around the name with its `@`.";
 }

@@ -1,205 +1,240 @@
 //! `prompthost connect`
-//!
-//! Standard output gets only what is to be pasted or run; what to do with it goes to standard error.
 
-use std::{collections::BTreeSet, path::Path, process::ExitCode};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+    process::ExitCode,
+};
 
-use anyhow::Context;
-use serde_json::{Value, json};
+use anyhow::{Context, bail};
+use serde_json::Value;
 
 use super::{Global, Usage, output};
 use crate::{
+    clients::{
+        SETUPS,
+        setup::{Launch, Setup, Target, Variables},
+    },
     config::{Location, Source},
-    model::Object,
+    model::{Object, text::quoted},
 };
 
-/// The server's name in the client's config.
-const NAME: &str = "prompthost";
+/// Passed on to a server at a URL if it is set and no other is named.
+const TOKEN_VARIABLE: &str = "PROMPTHOST_TOKEN";
 
 #[derive(clap::Args)]
 pub struct Args {
-    #[arg(ignore_case = true)]
-    client: Client,
-    /// Serve only these plugins (.wasm files or folders), as `serve` does
-    #[arg(value_name = "PLUGIN")]
-    plugins: Vec<String>,
+    #[arg(value_name = "CLIENT", help = words_help())]
+    words: Vec<String>,
+    /// Write the set-up into each client's own config
+    #[arg(long)]
+    apply: bool,
+    /// Take the set-up out of each client's config
+    #[arg(long, conflicts_with = "apply")]
+    remove: bool,
     /// Use a server that is already running at this URL
-    #[arg(long, conflicts_with = "plugins")]
-    url: Option<url::Url>,
+    #[arg(long)]
+    url: Option<String>,
+    /// The variable that holds the token for that server [default: PROMPTHOST_TOKEN, if it is set]
+    #[arg(long, value_name = "VAR", requires = "url")]
+    token_env: Option<String>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum Client {
-    #[value(alias = "claude")]
-    ClaudeCode,
-    ClaudeDesktop,
-    Cursor,
-    #[value(aliases = ["vs-code", "code"])]
-    Vscode,
-    #[value(alias = "gemini")]
-    GeminiCli,
-    Codex,
+fn words_help() -> String {
+    format!(
+        "Any of {} [default: all that are installed]. Plugins (.wasm files or folders) may follow, \
+         to serve only those",
+        ids()
+    )
 }
 
-/// How a client starts the server, from any folder and with any `PATH`.
-struct Launch {
-    command: String,
-    args: Vec<String>,
-    /// Values that are the same for every start.
-    fixed: Vec<(String, String)>,
-    /// Variables that the config names. Their values are secrets, and are never printed.
-    needed: BTreeSet<String>,
+fn ids() -> String {
+    SETUPS.map(|setup| setup.id).join(", ")
 }
 
 pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
-    let client = args.client;
-    let (setup, needed) = match &args.url {
-        Some(url) => (client.remote(url.as_str())?, BTreeSet::new()),
-        None => {
-            let launch = Launch::new(&args.plugins, global)?;
-            (client.local(&launch)?, launch.needed)
+    let (named, plugins) = clients_and_plugins(&args.words)?;
+    let target = match &args.url {
+        _ if args.remove => None,
+        Some(_) if !plugins.is_empty() => {
+            bail!(Usage(
+                "a server at --url has its own plugins; name none here".into()
+            ))
+        }
+        Some(url) => Some(remote(url, args.token_env)?),
+        None => Some(Target::Launch(launch(plugins, global)?)),
+    };
+    let mut clients = named.clone();
+    if clients.is_empty() {
+        clients.extend(SETUPS.into_iter().filter(|setup| setup.is_installed()));
+    }
+    if clients.is_empty() && !args.remove {
+        bail!(Usage(format!(
+            "no MCP client was found; name one of {}",
+            ids()
+        )));
+    }
+    let mut is_fine = true;
+    for client in &clients {
+        // One that was merely found, and cannot use this server, is no reason to fail.
+        let outcome = match target.as_ref().map(|target| client.by_hand(target)) {
+            Some(Err(error)) if named.is_empty() => {
+                eprintln!("skipped: {error}");
+                continue;
+            }
+            Some(Err(error)) if clients.len() == 1 => bail!(Usage(error.to_string())),
+            Some(Ok(text)) if !args.apply => show(client, &text),
+            _ => change(client, target.as_ref()),
+        };
+        if let Err(error) = outcome {
+            output::error(&error.context(client.id));
+            is_fine = false;
+        }
+    }
+    if let Some(target) = &target {
+        tell_of_variables(target, &clients);
+    }
+    Ok(output::status(is_fine))
+}
+
+fn clients_and_plugins(words: &[String]) -> Result<(Vec<&'static Setup>, &[String]), Usage> {
+    let find = |word: &String| SETUPS.into_iter().find(|setup| setup.is_named(word));
+    let clients: Vec<_> = words.iter().map_while(find).collect();
+    let plugins = &words[clients.len()..];
+    let is_plugin = |word: &&String| word.contains(['/', '.', ':']) || Path::new(word).exists();
+    match plugins.iter().find(|word| !is_plugin(word)) {
+        None => Ok((clients, plugins)),
+        Some(word) => Err(Usage(format!(
+            "{} is no plugin's path; before those, name any of these clients: {}",
+            quoted(word),
+            ids()
+        ))),
+    }
+}
+
+/// Standard output gets only what is to be pasted or run; what to do with it goes to standard error.
+fn show(client: &Setup, text: &str) -> anyhow::Result<()> {
+    let id = client.id;
+    let by_hand = match client.command {
+        Some(_) => "run this command".to_owned(),
+        None => format!("merge this into {}", client.path()?.display()),
+    };
+    let lacking = match client.hook {
+        Some(_) => ", which leaves out the hook that passes on typed text exactly",
+        None => "",
+    };
+    eprintln!("To set up {id}, add --apply, or {by_hand}{lacking}:\n");
+    Ok(output::line(text.trim_end())?)
+}
+
+fn change(client: &Setup, target: Option<&Target>) -> anyhow::Result<()> {
+    let plan = client.plan(target)?;
+    plan.carry_out()?;
+    let paths = Vec::from_iter(plan.paths().map(|path| path.display().to_string())).join(" and ");
+    let report = match (target, paths.is_empty()) {
+        (Some(_), false) => format!("connected in {paths}; restart it if it is running"),
+        (Some(_), true) => "already connected".into(),
+        (None, false) => format!("removed from {paths}"),
+        (None, true) => "was not connected".into(),
+    };
+    output::line(format!("{}: {report}", client.id))?;
+    if let Some(words) = &plan.replaced_arguments {
+        output::line(format!("  it replaces `serve {}`", words.join(" ")))?;
+    }
+    Ok(())
+}
+
+fn tell_of_variables(target: &Target, clients: &[&Setup]) {
+    let names = match target {
+        Target::Launch(launch) => Vec::from_iter(launch.needed.iter().cloned()).join(", "),
+        Target::Url {
+            token_variable: Some(name),
+            ..
+        } => name.clone(),
+        Target::Url { .. } => {
+            return eprintln!("\nIf the server wants a token, name its variable with --token-env.");
         }
     };
-    eprintln!("{}\n", client.instruction());
-    output::line(setup.trim_end())?;
-    if !needed.is_empty() {
-        let names = Vec::from_iter(needed).join(", ");
-        if client == Client::ClaudeDesktop {
-            eprintln!("\nClaude Desktop passes on no variables, so fill in the values of {names}.");
-        } else {
-            eprintln!("\nThe config needs these variables set where the client starts: {names}");
-        }
+    if names.is_empty() {
+        return;
     }
-    Ok(ExitCode::SUCCESS)
-}
-
-impl Client {
-    fn instruction(self) -> &'static str {
-        match self {
-            Self::ClaudeCode => "Run this command:",
-            Self::ClaudeDesktop => {
-                "Merge this into claude_desktop_config.json (Settings > Developer > Edit Config), \
-                 then restart Claude Desktop:"
-            }
-            Self::Cursor => "Merge this into ~/.cursor/mcp.json:",
-            Self::Vscode => {
-                "Run \"MCP: Open User Configuration\" in VS Code, and merge this into that file:"
-            }
-            Self::GeminiCli => "Merge this into ~/.gemini/settings.json:",
-            Self::Codex => "Add this to ~/.codex/config.toml:",
-        }
-    }
-
-    fn local(self, launch: &Launch) -> anyhow::Result<String> {
-        let reference = |name: &String| match self {
-            Self::ClaudeCode | Self::GeminiCli => Some(format!("${{{name}}}")),
-            Self::Cursor | Self::Vscode => Some(format!("${{env:{name}}}")),
-            Self::ClaudeDesktop => Some(format!("<the value of {name}>")),
-            Self::Codex => None,
-        };
-        let needed = launch.needed.iter();
-        let references = needed.filter_map(|name| Some((name.clone(), reference(name)?)));
-        let env: Vec<_> = launch.fixed.iter().cloned().chain(references).collect();
-        if self == Self::ClaudeCode {
-            // `--env` takes any number of values, so another option must end them.
-            let env = env
-                .iter()
-                .flat_map(|(k, v)| ["--env".into(), format!("{k}={v}")]);
-            let rest = ["--transport", "stdio", NAME, "--", &launch.command];
-            let words = env.chain(rest.map(str::to_owned));
-            return Ok(claude_command(words.chain(launch.args.iter().cloned())));
-        }
-        let mut entry = json!({ "command": launch.command, "args": launch.args });
-        if !env.is_empty() {
-            entry["env"] = Object::from_iter(env.into_iter().map(|(k, v)| (k, v.into()))).into();
-        }
-        match self {
-            Self::Vscode => entry["type"] = "stdio".into(),
-            Self::Codex if !launch.needed.is_empty() => entry["env_vars"] = json!(launch.needed),
-            _ => {}
-        }
-        self.file(entry)
-    }
-
-    fn remote(self, url: &str) -> anyhow::Result<String> {
-        match self {
-            Self::ClaudeCode => Ok(claude_command(
-                ["--transport", "http", NAME, url].map(str::to_owned),
-            )),
-            Self::ClaudeDesktop => Err(Usage(
-                "Claude Desktop takes no URL in its config file; add it under Settings > Connectors"
-                    .into(),
-            )
-            .into()),
-            Self::Cursor | Self::Codex => self.file(json!({ "url": url })),
-            Self::Vscode => self.file(json!({ "type": "http", "url": url })),
-            Self::GeminiCli => self.file(json!({ "httpUrl": url })),
-        }
-    }
-
-    /// The client's config file with only our entry in it.
-    fn file(self, entry: Value) -> anyhow::Result<String> {
-        Ok(match self {
-            Self::Codex => toml::to_string(&json!({ "mcp_servers": { NAME: entry } }))?,
-            Self::Vscode => format!("{:#}", json!({ "servers": { NAME: entry } })),
-            _ => format!("{:#}", json!({ "mcpServers": { NAME: entry } })),
-        })
+    eprintln!("\nThese variables must be set where the client starts: {names}");
+    for client in clients
+        .iter()
+        .filter(|it| it.variables == Variables::FilledIn)
+    {
+        eprintln!(
+            "{} cannot pass them on, so fill in the values in its config.",
+            client.id
+        );
     }
 }
 
-fn claude_command(words: impl IntoIterator<Item = String>) -> String {
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_./:=@+,".contains(c);
-    let quote = |word: String| match word.chars().all(is_plain) {
-        true => word,
-        false => format!("'{}'", word.replace('\'', r"'\''")),
+/// No error here shows what was typed, since that may be the secret itself.
+fn remote(url: &str, token_variable: Option<String>) -> Result<Target, Usage> {
+    let url = url::Url::parse(url).ok();
+    let url = url.filter(|url| matches!(url.scheme(), "http" | "https"));
+    let url = url.ok_or(Usage("--url must be an http:// or https:// URL".into()))?;
+    if !url.username().is_empty() || url.password().is_some() {
+        let fix = "take the login out of --url, and name the token's variable with --token-env";
+        return Err(Usage(fix.into()));
+    }
+    let is_name = |name: &String| {
+        name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
     };
-    let words: Vec<_> = words.into_iter().map(quote).collect();
-    format!("claude mcp add --scope user {}", words.join(" "))
+    if token_variable.as_ref().is_some_and(|name| !is_name(name)) {
+        let fix = format!("--token-env takes a variable's name, such as {TOKEN_VARIABLE}");
+        return Err(Usage(fix));
+    }
+    let usual = std::env::var_os(TOKEN_VARIABLE).map(|_| TOKEN_VARIABLE.to_owned());
+    Ok(Target::Url {
+        url: url.into(),
+        token_variable: token_variable.or(usual),
+    })
 }
 
-impl Launch {
-    fn new(plugins: &[String], global: &Global) -> anyhow::Result<Self> {
-        let program = std::env::current_exe().context("cannot find this program's path")?;
-        let mut launch = Self {
-            command: absolute(&program)?,
-            args: vec!["serve".into()],
-            fixed: Vec::new(),
-            needed: BTreeSet::new(),
-        };
-        for name in ["PROMPTHOST_CACHE", "PROMPTHOST_STORE"] {
-            if let Some(folder) = std::env::var_os(name).filter(|it| !it.is_empty()) {
-                launch
-                    .fixed
-                    .push((name.into(), absolute(Path::new(&folder))?));
-            }
+fn launch(plugins: &[String], global: &Global) -> anyhow::Result<Launch> {
+    let program = std::env::current_exe().context("cannot find this program's path")?;
+    let mut launch = Launch {
+        command: absolute(&program)?,
+        args: vec!["serve".into()],
+        fixed: BTreeMap::new(),
+        needed: BTreeSet::new(),
+    };
+    for name in ["PROMPTHOST_CACHE", "PROMPTHOST_STORE"] {
+        if let Some(folder) = std::env::var_os(name).filter(|it| !it.is_empty()) {
+            launch
+                .fixed
+                .insert(name.into(), absolute(Path::new(&folder))?);
         }
-        if !plugins.is_empty() {
-            for (text, plugin) in plugins.iter().zip(global.config(plugins)?.plugins) {
-                launch.args.push(match plugin.config?.source {
-                    Source::Path(path) if !path.exists() => {
-                        return Err(Usage(format!("{} does not exist", path.display())).into());
-                    }
-                    Source::Path(path) => absolute(&path)?,
-                    _ => text.clone(),
-                });
-            }
-            return Ok(launch);
-        }
-        // Only its syntax is checked: its variables need not be set here, only in the client.
-        let path = match Location::find(global.config_path.as_deref()) {
-            Some(Location::Named(path)) => path,
-            Some(Location::Default(path)) if path.exists() => path,
-            _ => return Ok(launch),
-        };
-        let text = std::fs::read_to_string(&path).ok();
-        match text.and_then(|text| toml::from_str::<Value>(&text).ok()) {
-            Some(config) => launch.needed = needed_variables(config),
-            // Fails with the usual message, which has the file, line and fix.
-            None => drop(global.config(&[])?),
-        }
-        launch.args.extend(["--config".into(), absolute(&path)?]);
-        Ok(launch)
     }
+    if !plugins.is_empty() {
+        for (text, plugin) in plugins.iter().zip(global.config(plugins)?.plugins) {
+            launch.args.push(match plugin.config?.source {
+                Source::Path(path) if !path.exists() => {
+                    return Err(Usage(format!("{} does not exist", path.display())).into());
+                }
+                Source::Path(path) => absolute(&path)?,
+                _ => text.clone(),
+            });
+        }
+        return Ok(launch);
+    }
+    // Only its syntax is checked: its variables need not be set here, only in the client.
+    let path = match Location::find(global.config_path.as_deref()) {
+        Some(Location::Named(path)) => path,
+        Some(Location::Default(path)) if path.exists() => path,
+        _ => return Ok(launch),
+    };
+    let text = std::fs::read_to_string(&path).ok();
+    match text.and_then(|text| toml::from_str::<Value>(&text).ok()) {
+        Some(config) => launch.needed = needed_variables(config),
+        // Fails with the usual message, which has the file, line and fix.
+        None => drop(global.config(&[])?),
+    }
+    launch.args.extend(["--config".into(), absolute(&path)?]);
+    Ok(launch)
 }
 
 fn absolute(path: &Path) -> anyhow::Result<String> {

@@ -39,8 +39,14 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
     let arguments = query::arguments(&words)?;
     let catalog = args.options.catalog(global).await?;
     match catalog.get(&Caller::Local, &args.name, arguments).await? {
-        Reply::Done(rendering) if args.options.json => output::json(&mcp::prompt_json(rendering))?,
-        Reply::Done(rendering) => output::line(mcp::plain_text::labelled(&rendering.messages))?,
+        Reply::Done(rendering) => {
+            let note = mcp::files_note(&catalog, &Caller::Local, &args.name, true);
+            let rendering = rendering.followed_by(note);
+            match args.options.json {
+                true => output::json(&mcp::prompt_json(rendering))?,
+                false => output::line(mcp::plain_text::labelled(&rendering.messages))?,
+            }
+        }
         Reply::Ask(question) => {
             let names: Vec<_> = question
                 .arguments

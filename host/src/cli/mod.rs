@@ -71,7 +71,7 @@ enum Command {
     Complete(complete::Args),
     /// Check the config: pins, settings, grants and clashes
     Validate(validate::Args),
-    /// Print the set-up for an MCP client
+    /// Set up MCP clients to use this server
     Connect(connect::Args),
     /// Start a plugin project
     New(new::Args),

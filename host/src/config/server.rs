@@ -9,11 +9,12 @@ use super::{
     node::{Node, Result},
 };
 
-pub const KEYS: [&str; 10] = [
+pub const KEYS: [&str; 11] = [
     "plugins",
     "tools",
     "page_size",
     "single_message_clients",
+    "escape_prompts",
     "subscription_interval",
     "log_format",
     "rate_limit",
@@ -48,6 +49,9 @@ pub fn read(root: &Node, previous: &ServerConfig) -> (ServerConfig, Vec<ConfigEr
                 &previous.single_message_clients,
             )
             .flatten(),
+        escape_prompts: keys
+            .read("escape_prompts", Node::flag, &previous.escape_prompts)
+            .unwrap_or(default.escape_prompts),
         subscription_interval: keys
             .read(
                 "subscription_interval",

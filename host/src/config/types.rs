@@ -15,6 +15,8 @@ pub struct ServerConfig {
     pub page_size: usize,
     /// Clients that get each prompt as one text message; absent for the built-in list.
     pub single_message_clients: Option<Vec<String>>,
+    /// Whether every client's prompts are escaped, and not only those of one known to run them.
+    pub escape_prompts: bool,
     /// How often a subscribed resource is read to see whether it changed.
     pub subscription_interval: Duration,
     pub http: HttpConfig,
@@ -33,6 +35,7 @@ impl Default for ServerConfig {
             // Some clients read only the first page.
             page_size: 5_000,
             single_message_clients: None,
+            escape_prompts: false,
             subscription_interval: Duration::from_secs(2),
             http: HttpConfig::default(),
             log_format: LogFormat::default(),

@@ -41,7 +41,19 @@ struct Progress {
     answers: Object,
 }
 
-pub async fn get(live: &Live, invocation: Invocation, origin: &Origin<'_>) -> Result<Outcome> {
+/// Whether a modern client that comes back with answers sends the first arguments again.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum OnRetry {
+    Resent,
+    Lost,
+}
+
+pub async fn get(
+    live: &Live,
+    invocation: Invocation,
+    on_retry: OnRetry,
+    origin: &Origin<'_>,
+) -> Result<Outcome> {
     let Invocation {
         name,
         mut arguments,
@@ -51,6 +63,9 @@ pub async fn get(live: &Live, invocation: Invocation, origin: &Origin<'_>) -> Re
         Some(retry) => Progress::resume(*retry, &name)?,
         None => Progress::default(),
     };
+    if on_retry == OnRetry::Lost {
+        progress.answers.append(&mut arguments);
+    }
     // Only a legacy client's call goes round again, so only it pays for a copy of the arguments.
     let channel = origin.channel;
     let channel = channel.filter(|_| origin.client.has_forms && !origin.revision().is_modern());

@@ -4,11 +4,14 @@ use rmcp::{
     ErrorData,
     model::{ErrorCode, RequestId, SubscriptionFilter},
 };
-use serde::Deserialize;
-use serde_json::value::RawValue;
+use serde::{Deserialize, Deserializer, de::Error as _};
+use serde_json::{Value, value::RawValue};
 
 use super::{client::Client, revision::Revision};
-use crate::model::{Object, text::quoted};
+use crate::{
+    clients::claude_code::HOOK_TOOL,
+    model::{Object, text::quoted},
+};
 
 #[derive(Debug, Clone)]
 pub enum Call {
@@ -18,6 +21,8 @@ pub enum Call {
     List(List, Option<String>),
     GetPrompt(Invocation),
     UseTool(Invocation),
+    /// Claude Code's hook, with the text typed after a command.
+    HoldText(Invocation),
     Read(String),
     GetSkill(String),
     Complete(Box<Completing>),
@@ -69,6 +74,7 @@ pub enum Reference {
 #[derive(Debug, Clone, Deserialize)]
 pub struct Typed {
     pub name: String,
+    #[serde(default, deserialize_with = "loose_text")]
     pub value: String,
 }
 
@@ -93,7 +99,39 @@ impl Arguments<'_> for Object {
 
 impl<'a> Arguments<'a> for &'a RawValue {
     fn parsed(self) -> Result<Object, ErrorData> {
-        required("arguments", Some(self))
+        required("arguments", Some(self)).or_else(|error| {
+            let value = serde_json::from_str(self.get()).ok();
+            value.and_then(as_arguments).ok_or(error)
+        })
+    }
+}
+
+/// Arguments in any of the shapes that clients and models send: an object, the JSON text of one,
+/// a list of names and values, or a blank.
+pub fn as_arguments(value: Value) -> Option<Object> {
+    match value {
+        Value::Object(arguments) => Some(arguments),
+        Value::Null => Some(Object::new()),
+        Value::String(text) if text.trim().is_empty() => Some(Object::new()),
+        Value::String(text) => as_arguments(serde_json::from_str(&text).ok()?),
+        Value::Array(pairs) => {
+            let pair = |mut pair: Value| {
+                let value = pair.get_mut("value")?.take();
+                Some((pair["name"].as_str()?.to_owned(), value))
+            };
+            pairs.into_iter().map(pair).collect()
+        }
+        Value::Bool(_) | Value::Number(_) => None,
+    }
+}
+
+/// A number or a boolean stands for its text, and `null` for none.
+pub fn loose_text<'de, D: Deserializer<'de>>(input: D) -> Result<String, D::Error> {
+    match Value::deserialize(input)? {
+        Value::String(text) => Ok(text),
+        Value::Null => Ok(String::new()),
+        value @ (Value::Bool(_) | Value::Number(_)) => Ok(value.to_string()),
+        Value::Array(_) | Value::Object(_) => Err(D::Error::custom("expected text")),
     }
 }
 
@@ -165,7 +203,10 @@ impl Call {
             "resources/templates/list" => list(List::Templates),
             "tools/list" => list(List::Tools),
             "skills/list" => list(List::Skills),
-            "tools/call" => params.invocation().map(Self::UseTool),
+            "tools/call" => params.invocation().map(|it| match it.name.as_str() {
+                HOOK_TOOL => Self::HoldText(it),
+                _ => Self::UseTool(it),
+            }),
             "skills/get" => uri().map(Self::GetSkill),
             "resources/subscribe" => uri().map(Self::Subscribe),
             "resources/unsubscribe" => uri().map(Self::Unsubscribe),
@@ -189,7 +230,7 @@ impl Call {
     /// The prompt, tool or resource that the call names.
     pub fn subject(&self) -> Option<&str> {
         match self {
-            Self::GetPrompt(invocation) | Self::UseTool(invocation) => Some(&invocation.name),
+            Self::GetPrompt(it) | Self::UseTool(it) | Self::HoldText(it) => Some(&it.name),
             Self::Read(uri) => Some(uri),
             _ => None,
         }

@@ -7,18 +7,22 @@ use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{json, value::RawValue};
 
 use super::revision::Revision;
-use crate::{config::ServerConfig, model::text::quoted};
-
-/// The name that Gemini CLI gives in its handshake.
-pub const GEMINI_CLI: &str = "gemini-cli-mcp-client";
+use crate::{
+    clients::{Loses, Quirks},
+    config::ServerConfig,
+    model::text::quoted,
+};
 
 #[derive(Debug, Clone)]
 pub struct Client {
     pub revision: Revision,
     /// As the client gives it, so fit for working around quirks and for nothing else.
     pub name: Arc<str>,
+    pub quirks: &'static Quirks,
     /// Whether it can show the user a form.
     pub has_forms: bool,
+    /// Over HTTP, the random value that `connect` gave this copy of the client.
+    pub installation: Option<Arc<str>>,
 }
 
 impl Client {
@@ -27,9 +31,12 @@ impl Client {
         let has_forms = capabilities
             .elicitation
             .is_some_and(|modes| modes.form.is_some() || modes.url.is_none());
+        let name: Arc<str> = info.map(|info| info.name.into()).unwrap_or_default();
         Self {
             revision,
-            name: info.map(|info| info.name.into()).unwrap_or_default(),
+            quirks: Quirks::of(&name),
+            name,
+            installation: None,
             has_forms: has_forms && revision.has_elicitation(),
         }
     }
@@ -39,12 +46,13 @@ impl Client {
         Self::new(Revision::NEWEST_LEGACY, None, Capabilities::default())
     }
 
-    /// Whether it would drop all of a prompt but the first message.
-    pub fn reads_one_message(&self, config: &ServerConfig) -> bool {
-        let is_me = |name: &str| name.eq_ignore_ascii_case(&self.name);
-        match &config.single_message_clients {
-            Some(names) => names.iter().any(|name| is_me(name)),
-            None => is_me(GEMINI_CLI),
+    /// The parts of a prompt that it would keep from its model.
+    pub fn loses(&self, config: &ServerConfig) -> Loses {
+        let is_me = |name: &String| name.eq_ignore_ascii_case(&self.name);
+        match (&config.single_message_clients, self.quirks.loses) {
+            (Some(names), _) if names.iter().any(is_me) => Loses::AllButText,
+            (Some(_), Loses::AllButTextByDefault) => Loses::Nothing,
+            (_, loses) => loses,
         }
     }
 }

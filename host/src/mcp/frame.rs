@@ -1,6 +1,9 @@
 //! Turns one line or HTTP body into JSON-RPC messages. Every input gives a message or an error.
 
-use std::{borrow::Cow, sync::LazyLock};
+use std::{
+    borrow::Cow,
+    sync::{Arc, LazyLock},
+};
 
 use regex::bytes::Regex;
 use rmcp::{ErrorData, model::RequestId};
@@ -39,6 +42,8 @@ pub struct Request {
     pub method: String,
     pub introduction: Option<Introduction>,
     pub call: Result<Call, ErrorData>,
+    /// Set by the HTTP transport, from a header.
+    pub installation: Option<Arc<str>>,
 }
 
 /// A valid request from a known client.
@@ -59,7 +64,8 @@ impl Request {
             (None, Ok(Call::Ping) | Err(_), None) => Ok(Client::unknown()),
             (None, _, None) => Err(client::not_introduced()),
         };
-        let accepted = client.and_then(|client| {
+        let accepted = client.and_then(|mut client| {
+            client.installation = self.installation;
             call::check_era(&self.method, client.revision)?;
             let call = self.call?;
             Ok(Accepted { client, call })
@@ -205,6 +211,7 @@ impl<P> Envelope<'_, P> {
             method,
             introduction: meta.and_then(Introduction::read),
             call,
+            installation: None,
         })
     }
 

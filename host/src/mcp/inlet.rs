@@ -1,7 +1,8 @@
 //! The way into a session, shared by stdio and HTTP: the handshake, batches and back-pressure.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
+use arc_swap::ArcSwapOption;
 use futures::{FutureExt, future::poll_immediate};
 use rmcp::{ErrorData, model::RequestId};
 use tokio::sync::mpsc;
@@ -27,7 +28,7 @@ pub struct Inlet {
     session: Arc<Session>,
     events: mpsc::UnboundedSender<Event>,
     load: Arc<Load>,
-    handshake: OnceLock<Client>,
+    handshake: ArcSwapOption<Client>,
     closing: CancellationToken,
 }
 
@@ -46,7 +47,7 @@ impl Inlet {
             session: Arc::new(session),
             events,
             load,
-            handshake: OnceLock::new(),
+            handshake: ArcSwapOption::empty(),
             closing,
         }
     }
@@ -63,7 +64,7 @@ impl Inlet {
 
     /// Refuses a batch unless the session's revision has them.
     pub fn screen(&self, frame: Frame) -> Frame {
-        let revision = self.handshake.get().map(|client| client.revision);
+        let revision = self.handshake.load().as_ref().map(|it| it.revision);
         match frame {
             Frame::Batch(_) if !revision.is_some_and(|it| it.has_batches()) => {
                 let message = "only a session of MCP 2025-03-26 may send batches";
@@ -96,10 +97,11 @@ impl Inlet {
             Incoming::Response(id, outcome) => Event::Response(id, outcome),
             Incoming::Invalid(id, error) => return self.refuse(id, error, sink).await,
             Incoming::Request(request) => {
-                let (id, accepted) = request.accept(self.handshake.get());
-                match accepted.and_then(|request| self.note_handshake(request)) {
+                let (id, accepted) = request.accept(self.handshake.load().as_deref());
+                match accepted {
                     Err(error) => return self.refuse(Some(id), error, sink).await,
                     Ok(request) => {
+                        self.note_handshake(&request);
                         self.load.room().await;
                         let ticket = self.load.ticket(size);
                         let session = self.session.clone();
@@ -117,13 +119,11 @@ impl Inlet {
         let _ = self.events.send(event);
     }
 
-    /// Done here, in order, since a client may send further requests without waiting.
-    fn note_handshake(&self, request: Accepted) -> Result<Accepted, ErrorData> {
-        match &request.call {
-            Call::Initialize(client) if self.handshake.set(client.clone()).is_err() => Err(
-                ErrorData::invalid_request("this session is already initialized", None),
-            ),
-            _ => Ok(request),
+    /// Done here, in order, since a client may send further requests without waiting. A gateway
+    /// that shares one process among its clients sends a handshake for each.
+    fn note_handshake(&self, request: &Accepted) {
+        if let Call::Initialize(client) = &request.call {
+            self.handshake.store(Some(Arc::new(client.clone())));
         }
     }
 

@@ -17,7 +17,6 @@ mod link;
 mod load;
 mod observe;
 pub mod plain_text;
-mod prompt_list;
 mod revision;
 mod server;
 mod session;
@@ -28,12 +27,12 @@ mod tools;
 
 use serde_json::Value;
 
-pub use self::server::Server;
 use self::{
     content::{CompletionView, PromptView, ReadingView},
     json::to_value,
     revision::Revision,
 };
+pub use self::{server::Server, skills::files_note};
 use crate::model::{Completion, Reading, Rendering};
 
 /// A prompt as the result of `prompts/get`.

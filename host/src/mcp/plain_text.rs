@@ -29,7 +29,7 @@ fn continuing(mut speaker: Option<Role>, messages: &[Message]) -> String {
     text
 }
 
-fn content(content: &Content) -> Cow<'_, str> {
+pub fn content(content: &Content) -> Cow<'_, str> {
     match content {
         Content::Text(text) => text.into(),
         Content::Image(media) => binary("image", &media.mime_type, &media.data).into(),
@@ -59,14 +59,5 @@ pub fn link(resource: &Resource) -> String {
     match &resource.description {
         Some(description) => format!("[link to resource {uri} ({name})] {description}"),
         None => format!("[link to resource {uri} ({name})]"),
-    }
-}
-
-pub fn from_user(content: Content) -> Message {
-    Message {
-        role: Role::User,
-        content,
-        annotations: None,
-        meta: None,
     }
 }

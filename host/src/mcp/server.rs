@@ -16,25 +16,23 @@ use tokio_util::sync::CancellationToken;
 
 use super::{
     answer::{Answer, ServerInfo, wire_error},
-    ask::{self, Outcome},
-    call::{Call, Completing, Invocation, List, Reference},
+    call::{Call, Completing, List, Reference},
     changes::Changes,
     client::Client,
-    content::{CompletionView, PromptView, ReadingView, TemplateView},
+    content::{CompletionView, ReadingView, TemplateView},
     json::{Fields, to_value},
     load::Load,
     observe::{Metrics, Observation},
-    plain_text,
-    prompt_list::PromptList,
     revision::Revision,
     session::Channel,
     skills,
-    slash::{self, Habit},
+    slash::{self, HeldTexts, PromptList},
     tools,
 };
 use crate::{
+    clients::{Typing, opencode},
     loader::Live,
-    model::{Caller, Content, Error, Result, Target},
+    model::{Caller, Error, Result, Target},
 };
 
 /// What all connections share.
@@ -46,6 +44,7 @@ pub struct Server {
     /// Large answers that HTTP clients have yet to read.
     pub(super) unread: Arc<Load>,
     prompt_list: PromptList,
+    pub(super) held_texts: HeldTexts,
     /// Kept only once HTTP is served, since nothing else can ask for them.
     pub(super) metrics: OnceLock<Metrics>,
 }
@@ -82,6 +81,7 @@ impl Server {
             stopping: CancellationToken::new(),
             unread: Load::of_connections(),
             prompt_list: PromptList::default(),
+            held_texts: HeldTexts::default(),
             metrics: OnceLock::new(),
         })
     }
@@ -98,25 +98,29 @@ impl Server {
             Call::Read(uri) | Call::Subscribe(uri) => Some(uri.clone()),
             _ => None,
         };
-        let observation =
-            Observation::start(&self.live, self.metrics.get(), origin.caller, &call).await;
-        let mut tool_failure = None;
+        let observation = Observation::start(&self.live, self.metrics.get(), origin, &call).await;
+        // A failure that the client gets as a result, since it would hide an error.
+        let mut reported = None;
+        let mut report = |outcome: Result<String>, as_result: fn(Error, &Origin) -> String| {
+            outcome.unwrap_or_else(|error| {
+                reported = Some(error.kind);
+                as_result(error, origin)
+            })
+        };
         // Each is boxed by itself: the whole future is moved several times, and would otherwise
         // be as large as the largest of them.
         let outcome = match call {
-            Call::GetPrompt(invocation) => Box::pin(self.get_prompt(invocation, origin)).await,
+            Call::GetPrompt(invocation) => {
+                let outcome = Box::pin(slash::get(self, invocation, origin)).await;
+                outcome.map(|outcome| report(outcome, slash::failed))
+            }
+            Call::HoldText(call) => Ok(slash::hold(self, call.arguments, origin)),
             Call::Read(uri) => Box::pin(self.read(&uri, origin)).await,
             Call::Complete(completing) => Box::pin(self.complete(*completing, origin)).await,
             Call::List(list, cursor) => Box::pin(self.list(list, cursor.as_deref(), origin)).await,
             Call::UseTool(call) => {
-                Box::pin(tools::call(&self.live, call, origin))
-                    .await
-                    .map(|outcome| {
-                        outcome.unwrap_or_else(|error| {
-                            tool_failure = Some(error.kind);
-                            tools::failed(error, origin)
-                        })
-                    })
+                let outcome = Box::pin(tools::call(&self.live, call, origin)).await;
+                outcome.map(|outcome| report(outcome, tools::failed))
             }
             Call::GetSkill(uri) => Box::pin(self.get_skill(&uri, origin)).await,
             Call::Initialize(_) => Ok(self.initialize(origin)),
@@ -136,13 +140,7 @@ impl Server {
             }
         };
         if let Some(observation) = observation {
-            observation.end(
-                outcome
-                    .as_ref()
-                    .err()
-                    .map(|error| error.kind)
-                    .or(tool_failure),
-            );
+            observation.end(outcome.as_ref().err().map(|error| error.kind).or(reported));
         }
         outcome.map_err(|error| wire_error(error, uri.as_deref(), origin.revision()))
     }
@@ -161,43 +159,39 @@ impl Server {
         capabilities
     }
 
+    fn instructions(&self, client: &Client) -> String {
+        let config = self.live.server();
+        let mut text = String::from("Serves the user's library of prompts and skills.");
+        if config.tools {
+            text.extend([" ", tools::INSTRUCTIONS]);
+        }
+        if config.escape_prompts || client.quirks.typing == Typing::Template {
+            text.extend([" ", opencode::ESCAPE_NOTICE]);
+        }
+        text
+    }
+
     fn initialize(&self, origin: &Origin) -> String {
         // A legacy client hears of changed lists without asking.
         origin.channel.map(Channel::listener);
-        origin.encode(Answer::new(json!({
+        let body = json!({
             "protocolVersion": origin.revision(),
             "capabilities": self.capabilities(),
             "serverInfo": to_value(&ServerInfo),
-        })))
+            "instructions": self.instructions(origin.client),
+        });
+        origin.encode(Answer::new(body))
     }
 
     fn discover(&self, origin: &Origin) -> String {
         let body = json!({
             "supportedVersions": Revision::ALL,
             "capabilities": self.capabilities(),
+            "instructions": self.instructions(origin.client),
         });
         // The method is modern whichever revision the probe proposes.
         let answer = Answer::new(body).cacheable(Duration::ZERO, true);
         answer.encode(origin.id, Revision::V2026_07_28)
-    }
-
-    async fn get_prompt(&self, mut invocation: Invocation, origin: &Origin<'_>) -> Result<String> {
-        if Habit::of(origin.client) == Habit::WordPerArgument {
-            let catalog = self.live.catalog().await;
-            if let Some(prompt) = catalog.prompt(origin.caller, &invocation.name) {
-                slash::rejoin_words(prompt, &mut invocation.arguments)?;
-            }
-        }
-        let mut rendering = match ask::get(&self.live, invocation, origin).await? {
-            Outcome::Done(rendering) => rendering,
-            Outcome::InputRequired(response) => return Ok(response),
-        };
-        if origin.client.reads_one_message(&self.live.server()) {
-            let whole = Content::Text(plain_text::conversation(&rendering.messages));
-            rendering.messages = vec![plain_text::from_user(whole)];
-        }
-        let body = PromptView(&rendering, origin.revision());
-        Ok(origin.encode(Answer::new(body).with_meta(rendering.meta.as_ref())))
     }
 
     async fn read(&self, uri: &str, origin: &Origin<'_>) -> Result<String> {
@@ -207,12 +201,17 @@ impl Server {
     }
 
     async fn complete(&self, completing: Completing, origin: &Origin<'_>) -> Result<String> {
+        let catalog = self.live.catalog().await;
         let target = match &completing.reference {
-            Reference::Prompt { name } => Target::Prompt(name),
+            Reference::Prompt { name } => Target::Prompt(slash::own_name(
+                &catalog,
+                origin.caller,
+                origin.client.quirks,
+                name,
+            )),
             Reference::Template { uri } => Target::Template(uri),
         };
         let (argument, known) = (&completing.argument, completing.known);
-        let catalog = self.live.catalog().await;
         let found = catalog
             .complete(
                 origin.caller,
@@ -232,9 +231,9 @@ impl Server {
         Ok(match list {
             List::Prompts => {
                 let catalog = self.live.catalog().await;
-                let habit = Habit::of(origin.client);
-                let page = self.prompt_list.page(&catalog, caller, habit, cursor)?;
-                let shared = shared && habit == Habit::Faithful;
+                let quirks = origin.client.quirks;
+                let page = self.prompt_list.page(&catalog, caller, quirks, cursor)?;
+                let shared = shared && quirks.lists_plainly();
                 listed(
                     "prompts",
                     &page.items,

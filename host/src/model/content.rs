@@ -74,6 +74,16 @@ pub enum Content {
     Link(Box<Resource>),
 }
 
+impl Content {
+    pub fn is_binary(&self) -> bool {
+        match self {
+            Self::Image(_) | Self::Audio(_) => true,
+            Self::Resource(contents) => matches!(contents.body, Body::Blob(_)),
+            Self::Text(_) | Self::Link(_) => false,
+        }
+    }
+}
+
 /// What a message says as it leaves a plugin, before the host has read its embeds.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Draft {
@@ -89,12 +99,51 @@ pub struct Message<C = Content> {
     pub meta: Option<Object>,
 }
 
+impl Message {
+    pub fn from_user(content: Content) -> Self {
+        Self {
+            role: Role::User,
+            content,
+            annotations: None,
+            meta: None,
+        }
+    }
+}
+
 /// A finished prompt.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Rendering<C = Content> {
     pub description: Option<String>,
     pub messages: Vec<Message<C>>,
     pub meta: Option<Object>,
+}
+
+impl Rendering {
+    /// Adds each text that is not empty, as a paragraph of the user's last words.
+    pub fn followed_by(mut self, texts: impl IntoIterator<Item = String>) -> Self {
+        for text in texts.into_iter().filter(|text| !text.is_empty()) {
+            match self.messages.last_mut() {
+                Some(Message {
+                    role: Role::User,
+                    content: Content::Text(last),
+                    ..
+                }) => {
+                    last.extend([if last.ends_with('\n') { "\n" } else { "\n\n" }, &text]);
+                }
+                _ => self.messages.push(Message::from_user(Content::Text(text))),
+            }
+        }
+        self
+    }
+
+    /// One message from the user.
+    pub fn of_text(text: String) -> Self {
+        Self {
+            description: None,
+            messages: vec![Message::from_user(Content::Text(text))],
+            meta: None,
+        }
+    }
 }
 
 /// The result of a read.

@@ -1,8 +1,13 @@
 //! What a plugin declares. `wit/plugin.wit` documents each field.
 
+use std::ops::Not;
+
 use serde::{Deserialize, Serialize};
 
-use super::{Annotations, Object, text::quoted};
+use super::{
+    Annotations, Object,
+    text::{fold_case, quoted},
+};
 
 /// Whether `name` matches `[a-z][a-z0-9-]*`, which makes it fit for a URI's scheme.
 pub fn is_plugin_name(name: &str) -> bool {
@@ -131,6 +136,13 @@ impl Argument {
     pub fn is_required(&self) -> bool {
         self.presence == Presence::Required && self.default.is_none()
     }
+
+    /// Whether `value` is one of its choices or suggestions, in any letter case.
+    pub fn offers(&self, value: &str) -> bool {
+        let value = fold_case(value);
+        let mut offered = self.choices.iter().chain(&self.suggestions);
+        offered.any(|choice| fold_case(&choice.value) == value)
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -165,9 +177,62 @@ pub struct Prompt {
     pub icons: Vec<Icon>,
     #[serde(rename = "_meta", skip_serializing_if = "Option::is_none")]
     pub meta: Option<Object>,
+    #[serde(skip_serializing_if = "Handling::is_default")]
+    pub handling: Handling,
+}
+
+/// What a prompt tells the host about itself, under [`Handling::KEY`] in its `meta`.
+/// Clients never see it.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Handling {
+    /// The argument that takes the rest of a typed line.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub free_text: Option<String>,
+    /// Whether it puts its only argument into fixed text, without looking at the value.
+    #[serde(skip_serializing_if = "<&bool>::not")]
+    pub inserts_only: bool,
+    #[serde(skip_serializing_if = "<&bool>::not")]
+    pub disable_model_invocation: bool,
+    #[serde(skip_serializing_if = "<&bool>::not")]
+    pub disable_user_invocation: bool,
+    /// For a skill, what the URIs of its files start with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub skill_folder: Option<String>,
+}
+
+impl Handling {
+    pub const KEY: &str = "prompthost/handling";
+
+    pub fn is_default(&self) -> bool {
+        *self == Self::default()
+    }
 }
 
 impl Prompt {
+    /// Moves the handling out of `meta`, where the contract carries it.
+    pub fn take_handling(&mut self) -> Result<(), String> {
+        let meta = self.meta.as_mut();
+        if let Some(handling) = meta.and_then(|meta| meta.shift_remove(Handling::KEY)) {
+            self.handling = serde_json::from_value(handling).map_err(|error| {
+                let cause = quoted(&error.to_string());
+                format!("`{}` in a prompt's meta is invalid: {cause}", Handling::KEY)
+            })?;
+            self.meta.take_if(|meta| meta.is_empty());
+        }
+        Ok(())
+    }
+
+    /// The reverse of [`Self::take_handling`].
+    pub fn meta_with_handling(&self) -> Option<Object> {
+        let mut meta = self.meta.clone();
+        if !self.handling.is_default() {
+            let handling = serde_json::json!(self.handling);
+            (meta.get_or_insert_default()).insert(Handling::KEY.into(), handling);
+        }
+        meta
+    }
+
     /// The arguments that clients are shown.
     pub fn listed_arguments(&self) -> impl Iterator<Item = &Argument> {
         self.arguments

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde_saphyr::{MessageFormatter, UserMessageFormatter};
 
 use super::report::Remark;
-use crate::model::Object;
+use crate::model::{Object, text::quoted};
 
 pub struct Document<'a> {
     pub path: &'a str,
@@ -110,6 +110,19 @@ impl<'a> Document<'a> {
     /// A key's value as text, unless it is missing or empty.
     pub fn text(&self, key: &str) -> Option<String> {
         Some(self.field(key)?.text()).filter(|text| !text.is_empty())
+    }
+
+    /// A key's value as true or false, in the spellings that people and YAML 1.1 use.
+    pub fn flag(&self, key: &str) -> Result<Option<bool>, Remark> {
+        let Some(field) = self.field(key) else {
+            return Ok(None);
+        };
+        match field.text().to_lowercase().as_str() {
+            "" => Ok(None),
+            "true" | "yes" | "on" | "1" => Ok(Some(true)),
+            "false" | "no" | "off" | "0" => Ok(Some(false)),
+            other => Err(field.problem(format!("write true or false, not {}", quoted(other)))),
+        }
     }
 
     /// All the front matter as JSON.

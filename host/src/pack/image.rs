@@ -142,7 +142,7 @@ fn prompt(prompt: &Prompt) -> impl Serialize {
         &prompt.description,
         Vec::from_iter(prompt.arguments.iter().map(argument)),
         Vec::from_iter(icons.map(|icon| (&icon.src, &icon.mime_type, &icon.sizes, icon.theme))),
-        prompt.meta.as_ref().map(json),
+        prompt.meta_with_handling().as_ref().map(json),
     )
 }
 

@@ -1,7 +1,7 @@
 //! Decides what each file is, and gathers everything that the plugin will hold.
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashSet},
+    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
     path::Path,
     thread,
 };
@@ -259,6 +259,13 @@ impl<'a> Reader<'a> {
             let file = File::new(&skill.path, skill.text.clone().into_bytes());
             self.library.files.insert(skill.path.clone(), file);
             skills.push((split(&entry.path).0, skill));
+        }
+        let folders = skills.iter().map(|(_, it)| (&it.path, it.folder_uri()));
+        let mut folders: HashMap<_, _> = folders.collect();
+        for (path, draft) in self.library.prompts.values_mut() {
+            if let Some(folder) = folders.remove(&*path) {
+                draft.listing.handling.skill_folder = Some(folder);
+            }
         }
         for (folder, mut skill) in skills {
             let mut uris = BTreeSet::new();

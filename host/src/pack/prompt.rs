@@ -13,7 +13,7 @@ use super::{
     placeholders::{Positional, Syntax, name_after_dollar},
     report::{Remark, line_at},
     settings::Settings,
-    shared::format::{Body, Type},
+    shared::format::{Body, Piece, Type},
     template::declare,
     walk::Source,
 };
@@ -153,8 +153,14 @@ impl Candidate<'_> {
             let hint = hint(document);
             let pieces;
             (pieces, listing.arguments) = syntax.split(document.body, hint);
+            let picks_words = pieces.iter().any(|it| matches!(it, Piece::Word { .. }));
+            listing.handling.inserts_only = listing.arguments.len() == 1 && !picks_words;
             (self.dialect, postcard::to_allocvec(&Body::Text(pieces)))
         };
+        let handling = &mut listing.handling;
+        handling.disable_model_invocation |=
+            document.flag("disable-model-invocation")? == Some(true);
+        handling.disable_user_invocation |= document.flag("user-invocable")? == Some(false);
         let losses = match self.losses {
             Losses::Find => losses::find(document, dialect, positional),
             Losses::Ignore => Vec::new(),

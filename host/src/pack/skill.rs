@@ -97,6 +97,11 @@ impl Skill {
         file_uri("skill", &format!("{}/{}", self.root, self.relative(path)))
     }
 
+    /// What the URIs of its files start with.
+    pub fn folder_uri(&self) -> String {
+        file_uri("skill", &self.root) + "/"
+    }
+
     pub fn text_of(&self, key: &str) -> Option<String> {
         Some(self.front_matter.get(key)?.as_str()?.into())
     }

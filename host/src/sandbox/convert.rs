@@ -110,7 +110,6 @@ same_fields! {
         name, title, description, default, min_length, max_length, pattern;
         presence, kind, minimum, maximum, choices, suggestions
     }
-    types::Prompt => Prompt { name, title, description; arguments, icons, meta }
     types::ResourceInfo => Resource {
         uri, name, title, description, mime_type, size; icons, annotations, meta
     }
@@ -129,6 +128,22 @@ same_fields! {
     completions::Ranking => Completion { values, total, has_more; }
     skills::SkillFile => SkillFile { uri, digest, size; }
     skills::Skill => Skill { uri; front_matter, files, meta }
+}
+
+impl FromGuest<types::Prompt> for Prompt {
+    fn from_guest(value: types::Prompt) -> Checked<Self> {
+        let mut prompt = Self {
+            name: value.name,
+            title: value.title,
+            description: value.description,
+            arguments: FromGuest::from_guest(value.arguments)?,
+            icons: FromGuest::from_guest(value.icons)?,
+            meta: FromGuest::from_guest(value.meta)?,
+            handling: Handling::default(),
+        };
+        prompt.take_handling()?;
+        Ok(prompt)
+    }
 }
 
 impl FromGuest<f64> for f64 {

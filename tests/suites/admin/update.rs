@@ -86,3 +86,35 @@ fn a_broken_version_is_never_pinned() {
     project.run(&["update", "--yes"]).exits(1);
     assert_mentions(&config(&project), &[&first]);
 }
+
+#[test]
+fn a_pinned_folder_is_served_from_the_store_until_it_is_updated() {
+    let project = Project::new("");
+    project.write("library/greet.md", "Hello, one.");
+    project.run(&["add", "library"]).exits(0);
+    for edited in ["---\nunfinished: yes\n", "Hello, two."] {
+        project.write("library/greet.md", edited);
+        assert_greets(&project, "Hello, one.");
+        assert_mentions(&project.run(&["list"]).stderr, &["prompthost update"]);
+    }
+    project.run(&["update", "--yes"]).exits(0);
+    assert_greets(&project, "Hello, two.");
+}
+
+#[test]
+fn text_that_a_client_would_run_is_pointed_out() {
+    let project = Project::new("");
+    pack(&project, "a.wasm", "Mail a@b.example or ask @ana, for $5.");
+    let added = project.run(&["add", "a.wasm"]).exits(0);
+    assert!(!added.stdout.contains("warning"), "{}", added.stdout);
+    pack(&project, "a.wasm", "Status: !$ARGUMENTS`git status`");
+    let warning = [
+        "\"greet\": OpenCode would run \"!`git status`\"",
+        "escape_prompts = true",
+    ];
+    assert_mentions(&project.run(&["update", "--yes"]).exits(0).stdout, &warning);
+    assert_mentions(
+        &project.run(&["add", "a.wasm", "--name", "b"]).stdout,
+        &warning,
+    );
+}

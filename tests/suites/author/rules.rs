@@ -104,6 +104,9 @@ catches! {
         "spaced-name" => "say hello";
     client_arguments "warned":
         "optional-first" => "2 arguments; the required \"name\" follows an optional one";
+    client_commands "warned":
+        "command" => "would run \"!`git status`\"",
+        "file" => "would read \"@~/notes.txt\"";
     client_content "warned":
         "link" => "is a link",
         "embed-first" => "first message is not text";

@@ -35,10 +35,14 @@ fn a_skill_is_a_prompt_and_its_files_are_resources() {
         each(&client.list("prompts"), "name"),
         ["commands.skill", "nameless", "team.pdf", "team.pdf.ocr"]
     );
-    assert_eq!(
-        text(client, "team.pdf", json!({ "arguments": "it" })),
-        "Use it\n"
+    let prompt = text(client, "team.pdf", json!({ "arguments": "it" }));
+    assert!(
+        prompt.starts_with("Use it\n\nThis skill's files"),
+        "{prompt}"
     );
+    let file = "- notes/día 1#.md: skill://team/pdf/notes/d%C3%ADa%201%23.md";
+    assert_mentions(&prompt, &["read_resource", file]);
+    assert_eq!(text(client, "nameless", json!({})), "Text");
     let resources = client.list("resources");
     let entry = item(&resources, "uri", "skill://team/pdf/SKILL.md");
     assert_eq!(
@@ -126,4 +130,56 @@ fn two_skills_never_share_a_uri() {
         &library.refusal(),
         &["a/SKILL.md", "b/SKILL.md", "skill://pdf/SKILL.md"],
     );
+}
+
+#[test]
+fn a_skill_or_command_can_be_kept_from_the_model_or_from_the_menu() {
+    let skill = |name, key| format!("---\nname: {name}\ndescription: d\n{key}\n---\nDo {name}");
+    let library = Library::of(&[
+        (
+            "deploy/SKILL.md",
+            &skill("deploy", "disable-model-invocation: true"),
+        ),
+        ("deploy/steps.md", "steps"),
+        (
+            "style/SKILL.md",
+            &skill("style", "User_Invocable: \"False\""),
+        ),
+        ("ship.md", "---\ndisable-model-invocation: yes\n---\nShip"),
+    ]);
+    let client = &mut library.serve();
+    assert_eq!(each(&client.list("prompts"), "name"), ["deploy", "ship"]);
+    assert_mentions(&text(client, "deploy", json!({})), &["Do deploy"]);
+    let refusal = client.get("style", json!({})).unwrap_err();
+    assert_mentions(&refusal.message, &["user-invocable"]);
+
+    let mut call = |tool, input: Value| {
+        let result = client.request("tools/call", json!({ "name": tool, "arguments": input }));
+        result.unwrap()["content"][0]["text"]
+            .as_str()
+            .unwrap()
+            .to_owned()
+    };
+    for tool in ["list_prompts", "list_resources"] {
+        let found = call(tool, json!({}));
+        assert!(found.contains("style") && !found.contains("deploy") && !found.contains("ship"));
+    }
+    assert_eq!(call("get_prompt", json!({ "name": "style" })), "Do style");
+    for (tool, input) in [
+        ("get_prompt", json!({ "name": "ship" })),
+        ("get_prompt", json!({ "name": "out.deploy#0" })),
+        (
+            "read_resource",
+            json!({ "uri": "skill://deploy/%53KILL.md" }),
+        ),
+    ] {
+        assert_mentions(&call(tool, input), &["only the user can start it"]);
+    }
+    assert_eq!(
+        call("read_resource", json!({ "uri": "skill://deploy/steps.md" })),
+        "steps"
+    );
+
+    library.write("ship.md", "---\ndisable-model-invocation: ture\n---\nShip");
+    assert_mentions(&library.refusal(), &["ship.md:2", "true or false"]);
 }

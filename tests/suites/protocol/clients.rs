@@ -1,27 +1,34 @@
-//! Particular clients, each acting as `docs/clients.md` describes it.
+//! What particular clients are sent. `tests/clients` runs the real ones.
 
 use prompthost_tests::*;
 
 use crate::{echo, echoed, fixture, get, session};
 
 const GEMINI: &str = "gemini-cli-mcp-client";
-const SENTENCE: &str = "fix the \"login\" bug,  then add a test";
+const QWEN: &str = "qwen-cli-mcp-client-team";
 
-fn client(project: &Project, name: &str) -> Client {
+pub fn client(project: &Project, name: &str) -> Client {
     session(project, "2025-11-25", name, json!({}))
 }
 
-fn listed_arguments(client: &mut Client, prompt: &str) -> Value {
+pub fn listed_arguments(client: &mut Client, prompt: &str) -> Value {
     let prompts = client.list("prompts");
     let mut prompts = prompts.as_array().unwrap().iter();
     prompts.find(|it| it["name"] == prompt).unwrap()["arguments"].clone()
 }
 
-/// Gives each listed argument one word, as Claude Code does.
-fn type_words(client: &mut Client, prompt: &str, typed: &str) -> Answer {
-    let listed = listed_arguments(client, prompt);
-    let arguments = each(&listed, "name").into_iter().zip(typed.split(' '));
-    client.get(prompt, Value::from_iter(arguments))
+/// A project that serves these prompt files, with `keys` for the server.
+pub fn library(keys: &str, files: &[(&str, &str)]) -> Project {
+    let project = Project::new(&format!("{keys}\n[plugins.team]\nsource = 'prompts'\n"));
+    for (path, text) in files {
+        project.write(&format!("prompthost/prompts/{path}"), text);
+    }
+    project
+}
+
+#[track_caller]
+pub fn text_of(answer: Answer) -> String {
+    first_text(&answer.unwrap()).to_owned()
 }
 
 #[test]
@@ -74,42 +81,6 @@ fn the_config_replaces_the_list_of_first_message_clients() {
 }
 
 #[test]
-fn words_that_claude_code_splits_are_joined_again() {
-    let project = fixture("conformance", "");
-    let mut client = client(&project, "claude-code");
-    let mut text = |prompt, typed: &str| {
-        type_words(&mut client, prompt, typed).map(|result| first_text(&result).to_owned())
-    };
-    let one = "test_prompt_with_metadata";
-    assert_eq!(
-        text(one, SENTENCE).unwrap(),
-        format!("Tell me about {SENTENCE}.")
-    );
-    assert_eq!(text(one, "").unwrap(), "Tell me about anything.");
-    for (typed, arrives) in [
-        ("a b", "arg1='a', arg2='b'"),
-        ("a b c d", "arg1='a', arg2='b c d'"),
-        ("\"a b\" \"c d\"", "arg1='a b', arg2='c d'"),
-        ("\"a b", "arg1='\"a', arg2='b'"),
-    ] {
-        assert_mentions(
-            &text("test_prompt_with_arguments", typed).unwrap(),
-            &[arrives],
-        );
-    }
-    assert_mentions(
-        &text(one, &["w"; 65].join(" ")).unwrap(),
-        &[&["w"; 65].join(" ")],
-    );
-    let error = text(one, &["w"; 66].join(" ")).unwrap_err();
-    assert_mentions(&error.message, &["at most 65 words"]);
-
-    let by_name = json!({ "arg1": "a b", "arg2": "\"c\"" });
-    let result = client.get("test_prompt_with_arguments", by_name).unwrap();
-    assert_mentions(first_text(&result), &["arg1='a b', arg2='\"c\"'"]);
-}
-
-#[test]
 fn gemini_cli_is_given_a_required_argument_to_put_the_text_in() {
     let project = echo("", "prompts = ['say']");
     let required = |client: &mut Client| {
@@ -137,24 +108,171 @@ fn zed_is_shown_one_argument_where_one_is_enough() {
         ["code"]
     );
     let both = listed_arguments(&mut zed, "test_prompt_with_arguments");
-    assert_eq!(each(&both, "name"), ["arg1", "arg2"]);
+    assert_eq!(each(&both, "name"), ["input"]);
+    let typed = zed.get("test_prompt_with_arguments", json!({ "input": "a b  c" }));
+    assert_mentions(&text_of(typed), &["arg1='a', arg2='b  c'"]);
 }
 
 #[test]
-fn a_sentence_reaches_a_markdown_prompt_whole_from_each_client() {
-    let project = Project::new("[plugins.team]\nsource = 'prompts'\n");
-    project.write("prompthost/prompts/fix.md", "Please $ARGUMENTS.");
-    let expected = format!("Please {SENTENCE}.");
-    let typed = type_words(&mut client(&project, "claude-code"), "fix", SENTENCE);
-    assert_eq!(first_text(&typed.unwrap()), expected);
-
-    // These give the text to the only required argument, or the only one listed.
-    for name in [GEMINI, "Zed"] {
-        let mut client = client(&project, name);
-        let listed = listed_arguments(&mut client, "fix");
-        assert_eq!(each(&listed, "name"), ["arguments"]);
-        assert_eq!(listed[0]["required"] == true, name == GEMINI);
-        let result = client.get("fix", json!({ "arguments": SENTENCE }));
-        assert_eq!(first_text(&result.unwrap()), expected);
+fn what_a_client_would_drop_arrives_as_text() {
+    let project = fixture("conformance", "");
+    let texts = |name, prompt, arguments| {
+        let result = client(&project, name).get(prompt, arguments).unwrap();
+        let messages = result["messages"].as_array().unwrap().iter();
+        String::from_iter(messages.filter_map(|it| it["content"]["text"].as_str()))
+    };
+    for name in ["Zed", "crush", QWEN, "opencode"] {
+        let embedded = texts(
+            name,
+            "test_prompt_with_embedded_resource",
+            json!({ "resourceUri": "x://y" }),
+        );
+        assert_mentions(&embedded, &["Embedded resource content"]);
     }
+    let linked = texts(
+        "Visual Studio Code - Insiders",
+        "test_prompt_with_link",
+        json!({}),
+    );
+    assert_mentions(&linked, &["test://static-text"]);
+    let turns = texts("claude-code", "test_prompt_with_metadata", json!({}));
+    assert_mentions(&turns, &["[user]Tell me", "[assistant]Gladly."]);
+    assert_mentions(
+        &texts(QWEN, "test_prompt_with_image", json!({})),
+        &["get_prompt"],
+    );
+    assert!(!texts("crushed", "test_prompt_with_link", json!({})).contains("test://"));
+}
+
+#[test]
+fn the_declared_free_text_takes_the_rest_of_the_line_and_no_word_is_lost() {
+    let template = |arguments| {
+        format!("---\ntemplate: jinja\narguments: {arguments}\n---\n{{{{ a }}}}|{{{{ b }}}}")
+    };
+    let project = library(
+        "",
+        &[
+            (
+                "first.md",
+                &template("{ a: { free_text: true }, b: { required: true } }"),
+            ),
+            (
+                "fixed.md",
+                &template("{ a: { choices: [x] }, b: { type: integer } }"),
+            ),
+        ],
+    );
+    let mut qwen = client(&project, QWEN);
+    assert_eq!(listed_arguments(&mut qwen, "first"), json!([]));
+    let options = json!({ "input": "one two three", "force": "yes" });
+    assert_eq!(
+        text_of(qwen.get("first", options)),
+        "two three --force=yes|one"
+    );
+    assert_eq!(
+        text_of(qwen.get("first", json!({ "input": "one two", "b": "B" }))),
+        "one two|B"
+    );
+    assert_eq!(
+        text_of(qwen.get("fixed", json!({ "input": "x 2 be brief" }))),
+        "x|2\n\nbe brief"
+    );
+
+    project.write(
+        "prompthost/prompts/fixed.md",
+        template("{ a: { choices: [x], free_text: true }, b: }"),
+    );
+    assert_mentions(&project.run(&["list"]).exits(1).stderr, &["takes any text"]);
+}
+
+#[test]
+fn names_stay_distinct_and_callable() {
+    let files = [
+        "总结",
+        "總結",
+        "翻译",
+        "git/commit",
+        "git_commit",
+        "a/b",
+        "review",
+    ];
+    let files = files.map(|name| (format!("{name}.md"), name));
+    let project = library(
+        "",
+        &files.each_ref().map(|(path, name)| (path.as_str(), *name)),
+    );
+    let mut opencode = client(&project, "opencode");
+    let listed = opencode.list("prompts");
+    let names = each(&listed, "name");
+    let shown = names
+        .iter()
+        .map(|it| it.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_"));
+    assert_eq!(
+        std::collections::HashSet::<String>::from_iter(shown).len(),
+        files.len()
+    );
+    for kept in ["a.b", "git_commit", "review", "fan-yi"] {
+        assert!(names.contains(&kept), "{names:?}");
+    }
+    let mut texts = Vec::from_iter(
+        names
+            .iter()
+            .map(|name| text_of(opencode.get(name, json!({})))),
+    );
+    let mut expected = files.map(|(_, name)| name);
+    texts.sort();
+    expected.sort();
+    assert_eq!(texts, expected);
+
+    let mut qwen = client(&project, QWEN);
+    assert!(each(&qwen.list("prompts"), "name").contains(&"prompthost.review"));
+    assert_eq!(text_of(qwen.get("prompthost.review", json!({}))), "review");
+    let spaced = echo("", "prompts = ['say hello']");
+    assert_eq!(
+        each(&client(&spaced, "claude-code").list("prompts"), "name"),
+        ["say-hello"]
+    );
+}
+
+#[test]
+fn behind_a_gateway_the_config_escapes_prompts_for_everyone() {
+    let files = [("run.md", "!`ls` @.env $5 <$ARGUMENTS>")];
+    let (joiner, space) = ('\u{2060}', '\u{feff}');
+    let escaped = format!("!{joiner}`ls` @{space}.env ${joiner}5");
+    let get = |keys, value| {
+        text_of(
+            library(keys, &files)
+                .serve()
+                .get("run", json!({ "arguments": value })),
+        )
+    };
+    assert_eq!(get("", "$1"), "!`ls` @.env $5 <$1>");
+    assert_eq!(get("escape_prompts = true", "x"), format!("{escaped} <x>"));
+    assert_eq!(
+        get("escape_prompts = true", "$1"),
+        format!("{escaped} <$ARGUMENTS>")
+    );
+}
+
+#[test]
+fn a_prompt_for_the_user_alone_can_still_go_through_the_tool() {
+    let file =
+        "---\ntemplate: jinja\ndisable-model-invocation: true\narguments: [to]\n---\nShip {{ to }}";
+    let project = library("", &[("ship.md", file)]);
+    let mut opencode = client(&project, "opencode");
+    let relay = text_of(opencode.get("ship", json!({ "to": "$1" })));
+    let input = json!({ "name": relay.split('"').nth(1).unwrap(), "text": "prod" });
+    let result = opencode
+        .request("tools/call", get("get_prompt", input))
+        .unwrap();
+    assert_eq!(result["content"][0]["text"], "Ship prod");
+}
+
+#[test]
+fn a_second_handshake_introduces_a_new_client() {
+    let project = echo("", "prompts = ['say']");
+    let mut shared = client(&project, QWEN);
+    assert_eq!(listed_arguments(&mut shared, "say"), json!([]));
+    shared.initialize("2025-06-18", "tests", json!({}));
+    assert_eq!(listed_arguments(&mut shared, "say")[0]["name"], "text");
 }

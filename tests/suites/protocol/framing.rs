@@ -62,7 +62,7 @@ fn each_bad_line_gets_its_error_and_the_server_goes_on() {
         (get("{}"), -32602, id(), "`name` is missing"),
         (get(r#"{"name":5}"#), -32602, id(), "`name`"),
         (
-            get(r#"{"name":"say","arguments":[]}"#),
+            get(r#"{"name":"say","arguments":[1]}"#),
             -32602,
             id(),
             "`arguments`",

@@ -7,7 +7,7 @@ use crate::{echo, fixture, fresh, get, session};
 const LEGACY: [&str; 4] = ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"];
 
 #[test]
-fn the_handshake_agrees_on_a_legacy_revision_once() {
+fn the_handshake_agrees_on_a_legacy_revision() {
     let project = echo("", "");
     let others = [(MODERN, "2025-11-25"), ("1999-01-01", "2025-11-25")];
     for (wanted, agreed) in LEGACY.map(|it| (it, it)).into_iter().chain(others) {
@@ -16,7 +16,7 @@ fn the_handshake_agrees_on_a_legacy_revision_once() {
         assert_eq!(result["protocolVersion"], agreed);
         assert_eq!(result["capabilities"]["resources"]["subscribe"], true);
         let again = client.request("initialize", handshake(wanted, "tests", json!({})));
-        assert_eq!(again.unwrap_err().code, -32600);
+        assert_eq!(again.unwrap(), result);
     }
 }
 

@@ -216,3 +216,75 @@ fn one_call_searches_ten_pages_of_resources() {
     let rest = find(json!({ "query": "10", "cursor": none["nextCursor"] }));
     assert_eq!(each(&rest["resources"], "uri"), ["t://10"]);
 }
+
+#[test]
+fn input_a_little_off_the_schema_is_understood() {
+    let project = echo("", "prompts = ['say'], resources = ['t://a']");
+    let mut client = project.serve();
+    let said =
+        |result: &Value| serde_json::from_str::<Value>(text(result)).unwrap()["arguments"].take();
+    for input in [
+        json!({ "name": "say", "arguments": "{\"text\": \"a  b\"}" }),
+        json!({ "name": "say", "arguments": { "text": "a  b", "link": null } }),
+        json!({ "name": "say", "arguments": [{ "name": "text", "value": "a  b" }] }),
+        json!({ "name": "say", "arguments": "a  b" }),
+        json!({ "name": " say", "arguments": "", "text": "a  b", "wait_for_previous": true }),
+        json!({ "prompt": "/mcp__prompthost__say", "args": { "text": "a  b" } }),
+        json!({ "name": "prompthost:say", "text": "a  b", "link": "" }),
+        json!("{\"name\": \"say\", \"text\": \"a  b\"}"),
+    ] {
+        let result = call(&mut client, "get_prompt", input.clone());
+        assert_eq!(said(&result), json!({ "text": "a  b" }), "{input}");
+    }
+    for (input, cause) in [
+        (
+            json!({ "name": "say", "arguments": "{'text': 'a'}" }),
+            "valid JSON",
+        ),
+        (
+            json!({ "name": "say", "txet": "a" }),
+            "did you mean \"text\"",
+        ),
+    ] {
+        assert_mentions(text(&call(&mut client, "get_prompt", input)), &[cause]);
+    }
+    let loose = json!({ "q": "say", "cursor": 0, "limit": 5, "wait_for_previous": false });
+    assert_eq!(search(&mut client, "list_prompts", loose)["total"], 1);
+    assert_eq!(
+        call(&mut client, "read_resource", json!({ "url": "t://a" }))["isError"],
+        false
+    );
+    let from_text = client.get("say", json!("{\"text\": 5}")).unwrap();
+    assert_eq!(crate::echoed(&from_text), json!({ "text": "5" }));
+    let reference = json!({ "type": "ref/prompt", "name": "say" });
+    let no_value = json!({ "ref": reference, "argument": { "name": "text" } });
+    client.request("completion/complete", no_value).unwrap();
+}
+
+#[test]
+fn every_parameter_is_text_and_the_instructions_name_the_tools() {
+    let project = echo("", "");
+    let mut client = fresh(&project);
+    let handshake = client.initialize("2025-11-25", "tests", json!({}));
+    assert_mentions(
+        handshake["instructions"].as_str().unwrap(),
+        &["list_prompts", "get_prompt"],
+    );
+    for tool in client.list("tools").as_array().unwrap() {
+        for parameter in tool["inputSchema"]["properties"]
+            .as_object()
+            .unwrap()
+            .values()
+        {
+            let keys = Vec::from_iter(parameter.as_object().unwrap().keys());
+            assert!(keys == ["type", "description"] && parameter["type"] == "string");
+        }
+    }
+    let without = fresh(&echo("tools = false", "")).initialize("2025-11-25", "tests", json!({}));
+    assert!(
+        !without["instructions"]
+            .as_str()
+            .unwrap()
+            .contains("get_prompt")
+    );
+}

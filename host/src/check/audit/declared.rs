@@ -6,7 +6,9 @@ use super::{PLUGIN, content};
 use crate::{
     catalog::{Declarations, Flaw, FlawKind, Rules},
     check::{ledger::Ledger, rules::Rule},
-    model::{Argument, Capability, Manifest, Prompt, Want, is_plugin_name, text::quoted},
+    model::{
+        Argument, Capability, Manifest, Prompt, ValueKind, Want, is_plugin_name, text::quoted,
+    },
 };
 
 /// `flaw` is the first mistake that made the host refuse the plugin.
@@ -176,25 +178,19 @@ fn awkward_name(name: &str) -> Option<String> {
 }
 
 fn awkward_arguments(prompt: &Prompt) -> Option<String> {
-    let listed: Vec<_> = prompt.listed_arguments().collect();
-    let late = listed
-        .iter()
-        .skip_while(|argument| argument.is_required())
-        .find(|argument| argument.is_required());
-    let mut choices = listed.iter().flat_map(|argument| &argument.choices);
-    let spaced = choices.find(|choice| choice.value.contains(char::is_whitespace));
-    let faults = [
-        (listed.len() > 1).then(|| format!("it lists {} arguments", listed.len())),
-        late.map(|argument| {
-            format!(
-                "the required {} follows an optional one",
-                quoted(&argument.name)
-            )
-        }),
-        spaced.map(|choice| format!("the choice {} holds a space", quoted(&choice.value))),
-    ];
-    faults
-        .into_iter()
-        .flatten()
-        .reduce(|all, fault| format!("{all}; {fault}"))
+    let takes_any_word = |it: &&Argument| {
+        !it.is_required()
+            && it.kind == ValueKind::Text
+            && it.choices.is_empty()
+            && it.suggestions.is_empty()
+    };
+    let mut from_optional = prompt
+        .listed_arguments()
+        .skip_while(|it| !takes_any_word(it));
+    let late = from_optional.find(|argument| argument.is_required())?;
+    Some(format!(
+        "it lists {} arguments; the required {} follows an optional one",
+        prompt.listed_arguments().count(),
+        quoted(&late.name)
+    ))
 }

@@ -254,7 +254,12 @@ impl<'a> Audit<'a> {
         if !answered {
             self.unanswered(form);
             if let Form::Prompt(_) = form {
-                for rule in [Rule::LinksResolve, Rule::EmbedsResolve, Rule::ClientContent] {
+                for rule in [
+                    Rule::LinksResolve,
+                    Rule::EmbedsResolve,
+                    Rule::ClientContent,
+                    Rule::ClientCommands,
+                ] {
                     self.ledger.doubt(rule, form, "it gave no answer");
                 }
             }

@@ -3,6 +3,7 @@
 use super::{Audit, content};
 use crate::{
     check::{
+        hazards,
         rules::Rule,
         samples::{Candidate, Form, Sample},
         stage::{Outcome, Setback, embeds, object},
@@ -37,7 +38,11 @@ impl Audit<'_> {
                 Reply::Done(rendering) if rendering.messages.is_empty() => {
                     return Err(Setback::new(ErrorKind::Internal, "it gave no messages"));
                 }
-                Reply::Done(_) => return Ok(()),
+                Reply::Done(rendering) => {
+                    let hazard = hazards::in_messages(&rendering.messages);
+                    self.ledger.judge(Rule::ClientCommands, form, hazard);
+                    return Ok(());
+                }
                 Reply::Ask(question) => {
                     content::text(self.ledger, form, "its question", &question.message);
                     for argument in &question.arguments {

@@ -61,9 +61,12 @@ fn settings(manifest: &Manifest) -> Vec<Item> {
 
 fn prompts(manifest: &Manifest) -> Vec<Item> {
     let items = manifest.prompts.iter().flat_map(|prompt| {
+        let mut own = fields(prompt, &["name", "arguments", "handling"]);
+        // `insertsOnly` follows from the text, whose changes are shown.
+        own.extend(fields(&prompt.handling, &["insertsOnly"]));
         with_arguments(
             format!("prompt {}", json!(prompt.name)),
-            fields(prompt, &["name", "arguments"]),
+            own,
             &prompt.arguments,
         )
     });

@@ -8,6 +8,7 @@ use serde_json::json;
 use super::review::{self, Trial};
 use crate::{
     catalog::{Catalog, Clash, Entry, Failure},
+    check,
     cli::{Global, Usage, output},
     config::{self, Config, Editor, Exposure, NewPlugin, PluginConfig, ServerConfig, Source},
     loader,
@@ -80,9 +81,13 @@ pub async fn run(args: Args, global: &Global) -> Result<ExitCode> {
     source::verify(&plugin, &package).with_context(|| format!("plugin {name:?} is refused"))?;
     let trial = review::try_out(&name, &package.wasm, &plugin).await?;
     let clashes = clashes(&name, &trial.manifest, &others).await;
+    let hazards = check::hazards(&name, &package.wasm, &plugin.settings).await;
     let digest = package.wasm.digest();
     if !args.json {
         output::line(escape_block(&summary(&trial, &plugin, &clashes)))?;
+        hazards
+            .iter()
+            .try_for_each(|it| output::line(escape_block(it)))?;
     }
     if !args.yes && review::ask(&format!("Add {name}?"))? == Some(false) {
         bail!("{name} was not added");
@@ -103,6 +108,7 @@ pub async fn run(args: Args, global: &Global) -> Result<ExitCode> {
             "plugin": trial.inspection,
             "clashes": clashes,
             "warning": trial.warning(),
+            "hazards": hazards,
         }))?;
     } else {
         output::line(format!("added {name} to {}", editor.path().display()))?;

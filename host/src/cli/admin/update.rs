@@ -174,7 +174,8 @@ async fn review_change(name: &str, config: &PluginConfig, new: &Wasm, args: &Arg
         ),
     };
     output::line(escape_block(&shown))?;
-    if let Some(warning) = trial.warning() {
+    let hazards = check::hazards(name, new, &config.settings).await;
+    for warning in trial.warning().into_iter().chain(hazards) {
         output::line(escape_block(&warning))?;
     }
     if args.yes {

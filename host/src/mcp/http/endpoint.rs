@@ -88,8 +88,11 @@ impl Endpoint {
         let response = match head.method {
             Method::POST => {
                 let (bytes, _share) = body::read(&head, body, &config.http, &self.bodies).await?;
-                let (frame, size) = (Frame::parse(&bytes), bytes.len());
+                let (mut frame, size) = (Frame::parse(&bytes), bytes.len());
                 drop(bytes);
+                if let Frame::One(Incoming::Request(request)) = &mut frame {
+                    request.installation = headers::installation(&head.headers);
+                }
                 if let Frame::Batch(messages) = &frame {
                     self.door.rates.charge(
                         &caller,

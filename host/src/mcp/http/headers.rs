@@ -1,5 +1,7 @@
 //! MCP's own headers, which must agree with the body since proxies route by them.
 
+use std::sync::Arc;
+
 use base64::{Engine, engine::general_purpose::STANDARD};
 use http::{HeaderMap, HeaderName};
 use rmcp::{
@@ -8,6 +10,7 @@ use rmcp::{
 };
 
 use crate::{
+    clients::claude_code::INSTALLATION_HEADER,
     mcp::{client, frame::Request, revision::Revision},
     model::text::quoted,
 };
@@ -21,6 +24,12 @@ const NAME: HeaderName = HeaderName::from_static("mcp-name");
 pub fn revision(headers: &HeaderMap) -> Result<Option<Revision>, ErrorData> {
     let parse = |text| Revision::parse(text).ok_or_else(|| client::unsupported(text));
     single(headers, &VERSION)?.map(parse).transpose()
+}
+
+/// A short value is ignored, since someone else could guess it.
+pub fn installation(headers: &HeaderMap) -> Option<Arc<str>> {
+    let value = headers.get(INSTALLATION_HEADER)?.to_str().ok()?;
+    (32..=128).contains(&value.len()).then(|| value.into())
 }
 
 /// Checks the headers of a request that names its revision in `_meta`.

@@ -8,7 +8,11 @@ use std::{sync::Arc, time::Instant};
 use serde::Serialize;
 
 pub use self::metrics::Metrics;
-use super::call::{Call, Invocation, List, Reference};
+use super::{
+    call::{Call, Invocation, List, Reference},
+    server::Origin,
+    slash, tools,
+};
 use crate::{
     catalog::{Catalog, Owner},
     loader::Live,
@@ -47,9 +51,10 @@ impl<'a> Observation<'a> {
     pub async fn start(
         live: &Live,
         metrics: Option<&'a Metrics>,
-        caller: &'a Caller,
+        origin: &Origin<'a>,
         call: &Call,
     ) -> Option<Self> {
+        let (caller, quirks) = (origin.caller, origin.client.quirks);
         let audited = caller.is_logged_in() || log::is_json();
         if !audited && metrics.is_none() {
             return None;
@@ -67,7 +72,12 @@ impl<'a> Observation<'a> {
         if let Some(subject) = subject {
             let catalog = live.catalog().await;
             let owner = match subject {
-                Subject::Prompt(name) => catalog.prompt_owner(caller, name),
+                Subject::Prompt(name) => {
+                    catalog.prompt_owner(caller, slash::own_name(&catalog, caller, quirks, name))
+                }
+                Subject::PromptForModel(name) => {
+                    catalog.prompt_owner(caller, tools::own_name(&catalog, origin, name))
+                }
                 Subject::Uri(uri) => catalog.uri_owner(caller, uri),
             };
             observation.owner = owner.map(|owner| (catalog, owner));
@@ -117,6 +127,8 @@ impl Drop for Observation<'_> {
 
 enum Subject<'a> {
     Prompt(&'a str),
+    /// As a model may spell it.
+    PromptForModel(&'a str),
     Uri(&'a str),
 }
 
@@ -132,6 +144,7 @@ fn describe(call: &Call) -> (&'static str, Option<Subject<'_>>) {
             Reference::Template { uri } => ("completion/complete", Some(Subject::Uri(uri))),
         },
         Call::UseTool(invocation) => ("tools/call", tool_subject(invocation)),
+        Call::HoldText(_) => ("tools/call", None),
         Call::List(List::Prompts, _) => ("prompts/list", None),
         Call::List(List::Resources, _) => ("resources/list", None),
         Call::List(List::Templates, _) => ("resources/templates/list", None),
@@ -145,10 +158,10 @@ fn describe(call: &Call) -> (&'static str, Option<Subject<'_>>) {
 }
 
 fn tool_subject(invocation: &Invocation) -> Option<Subject<'_>> {
-    let text = |key| invocation.arguments.get(key)?.as_str();
+    let input = &invocation.arguments;
     match invocation.name.as_str() {
-        "get_prompt" => text("name").map(Subject::Prompt),
-        "read_resource" => text("uri").map(Subject::Uri),
+        "get_prompt" => tools::prompt_named(input).map(Subject::PromptForModel),
+        "read_resource" => tools::uri_named(input).map(Subject::Uri),
         _ => None,
     }
 }

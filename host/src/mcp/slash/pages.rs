@@ -8,9 +8,10 @@ use std::{
 use parking_lot::Mutex;
 use serde_json::value::{RawValue, to_raw_value};
 
-use super::slash::Habit;
+use super::listing;
 use crate::{
     catalog::Catalog,
+    clients::Quirks,
     model::{Caller, Result},
 };
 
@@ -24,7 +25,8 @@ pub struct PromptPage {
     pub items: Box<RawValue>,
     pub next_cursor: Option<String>,
     catalog: Weak<Catalog>,
-    key: (Caller, Habit, Option<String>),
+    /// The caller, the client's name among the quirks, and the cursor.
+    key: (Caller, &'static str, Option<String>),
 }
 
 impl PromptList {
@@ -32,11 +34,11 @@ impl PromptList {
         &self,
         catalog: &Arc<Catalog>,
         caller: &Caller,
-        habit: Habit,
+        quirks: &Quirks,
         cursor: Option<&str>,
     ) -> Result<Arc<PromptPage>> {
         let source = Arc::downgrade(catalog);
-        let key = (caller.clone(), habit, cursor.map(str::to_owned));
+        let key = (caller.clone(), quirks.name, cursor.map(str::to_owned));
         let is_current = |page: &Arc<PromptPage>| page.catalog.ptr_eq(&source);
         if let Some(page) = self
             .0
@@ -47,7 +49,12 @@ impl PromptList {
             return Ok(page.clone());
         }
         let page = catalog.prompts(caller, cursor)?;
-        let items: Vec<_> = page.items.iter().map(|it| habit.entry(it)).collect();
+        let aliases = listing::aliases(catalog, caller, quirks);
+        let items = page.items.iter().map(|prompt| {
+            let name = aliases.get(&*prompt.name).unwrap_or(&prompt.name);
+            listing::entry(prompt, name, quirks.typing)
+        });
+        let items: Vec<_> = items.collect();
         let page = Arc::new(PromptPage {
             items: to_raw_value(&items).expect("prompts have only strings as keys"),
             next_cursor: page.next_cursor,

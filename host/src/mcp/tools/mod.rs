@@ -1,23 +1,36 @@
 //! Prompts and resources as four read-only tools, for clients and agents that have only tools.
 
+mod input;
 mod search;
 
-use serde::{Deserialize, de::DeserializeOwned};
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+pub use self::input::{name_for_user, own_name, prompt_named, uri_named};
 use super::{
     answer::Answer,
-    ask::{self, Outcome},
+    ask::{self, OnRetry, Outcome},
     call::{Invocation, describe},
     content::{Block, ToolView},
     plain_text,
     server::Origin,
+    skills,
 };
 use crate::{
+    catalog::Split,
+    clients::claude_code::ALWAYS_LOAD,
     loader::Live,
-    model::{Body, Content, Contents, Error, Media, Message, Object, Result, text::quoted},
+    model::{
+        Body, Content, Contents, Error, ErrorKind, Media, Message, Object, Result, text::quoted,
+    },
 };
 
+/// For the server's `instructions`, which a model sees even where its tools are loaded on demand.
+pub const INSTRUCTIONS: &str = "When the user names one, or one may cover the task, find it with \
+    list_prompts, fetch it with get_prompt and follow it. Read the resources and files that it \
+    mentions with read_resource.";
+
+/// Every parameter is text: some providers refuse an object whose keys are not known beforehand.
 pub fn definitions() -> Value {
     let text = |description: &str| json!({ "type": "string", "description": description });
     let searching = json!({
@@ -25,12 +38,17 @@ pub fn definitions() -> Value {
         "cursor": text("The nextCursor of an earlier result with the same query."),
     });
     let tool = |name: &str, title: &str, description: &str, properties, required: &[&str]| {
+        let mut schema = json!({ "type": "object", "properties": properties });
+        if !required.is_empty() {
+            schema["required"] = json!(required);
+        }
         json!({
             "name": name,
             "title": title,
             "description": description,
-            "inputSchema": { "type": "object", "properties": properties, "required": required },
+            "inputSchema": schema,
             "annotations": { "readOnlyHint": true, "destructiveHint": false },
+            "_meta": { ALWAYS_LOAD: true },
         })
     };
     json!([
@@ -48,11 +66,10 @@ pub fn definitions() -> Value {
             "Returns a prompt from list_prompts, filled in with the given arguments.",
             json!({
                 "name": text("The prompt's name."),
-                "arguments": {
-                    "type": "object",
-                    "description": "The prompt's arguments by name.",
-                    "additionalProperties": { "type": "string" },
-                },
+                "arguments": text("The arguments by name, as a JSON object: {\"topic\": \"tides\"}."),
+                "text": text(
+                    "Instead of `arguments`: exactly what the user typed after the prompt's name.",
+                ),
             }),
             &["name"],
         ),
@@ -72,19 +89,6 @@ pub fn definitions() -> Value {
             &["uri"],
         ),
     ])
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct GetPrompt {
-    name: String,
-    arguments: Option<Object>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct ReadResource {
-    uri: String,
 }
 
 /// The outer error is the protocol's, and the inner one the tool's own.
@@ -123,21 +127,60 @@ async fn list_resources(live: &Live, input: Object, origin: &Origin<'_>) -> Resu
 }
 
 async fn get_prompt(live: &Live, call: Invocation, origin: &Origin<'_>) -> Result<String> {
-    let GetPrompt { name, arguments } = parse(call.arguments)?;
+    const HINT: &str = "`name` must be the name of a prompt from list_prompts";
+    let (catalog, caller) = (live.catalog().await, origin.caller);
+    let asked = prompt_named(&call.arguments).ok_or_else(|| Error::invalid(HINT))?;
+    let name = own_name(&catalog, origin, asked).to_owned();
+    let prompt = catalog
+        .find(caller, &name)
+        .map_err(|error| match error.kind {
+            ErrorKind::InvalidArgument => Error::invalid(format!("{error}\n{HINT}")),
+            _ => error,
+        })?;
+    if prompt.handling.disable_model_invocation && asked != name_for_user(&catalog, caller, &name) {
+        return Err(for_user_only(&name));
+    }
+    let Split { arguments, surplus } = match input::arguments(prompt, call.arguments)? {
+        (named, Some(line)) => catalog.split_line(caller, &name, &line, named)?,
+        (named, None) => named.into(),
+    };
+    let note = skills::files_note(&catalog, caller, &name, true);
+    // A question can stay open for minutes.
+    drop(catalog);
     let invocation = Invocation {
         name,
-        arguments: arguments.unwrap_or_default(),
+        arguments,
         retry: call.retry,
     };
-    Ok(match ask::get(live, invocation, origin).await? {
-        Outcome::Done(rendering) => show(&rendering.messages, origin),
-        Outcome::InputRequired(response) => response,
-    })
+    Ok(
+        match ask::get(live, invocation, OnRetry::Resent, origin).await? {
+            Outcome::Done(rendering) => show(
+                &rendering
+                    .followed_by(note.into_iter().chain([surplus]))
+                    .messages,
+                origin,
+            ),
+            Outcome::InputRequired(response) => response,
+        },
+    )
+}
+
+fn for_user_only(name: &str) -> Error {
+    let name = quoted(name);
+    let message = format!(
+        "{name} has `disable-model-invocation`; only the user can start it, by its command"
+    );
+    Error::new(ErrorKind::Denied, message)
 }
 
 async fn read_resource(live: &Live, input: Object, origin: &Origin<'_>) -> Result<String> {
-    let ReadResource { uri } = parse(input)?;
-    let reading = live.catalog().await.read(origin.caller, &uri).await?;
+    let uri =
+        uri_named(&input).ok_or_else(|| Error::invalid("`uri` is missing; give it as text"))?;
+    let catalog = live.catalog().await;
+    if catalog.is_user_only_skill(origin.caller, uri) {
+        return Err(for_user_only(uri));
+    }
+    let reading = catalog.read(origin.caller, uri).await?;
     let alone = reading.contents.len() == 1;
     let message = |contents: Contents| {
         let image_type = contents.mime_type.clone();
@@ -147,7 +190,7 @@ async fn read_resource(live: &Live, input: Object, origin: &Origin<'_>) -> Resul
             (Body::Blob(data), Some(mime_type)) => Content::Image(Media { data, mime_type }),
             (body, _) => Content::Resource(Contents { body, ..contents }),
         };
-        plain_text::from_user(content)
+        Message::from_user(content)
     };
     let messages: Vec<_> = reading.contents.into_iter().map(message).collect();
     Ok(show(&messages, origin))
@@ -155,12 +198,10 @@ async fn read_resource(live: &Live, input: Object, origin: &Origin<'_>) -> Resul
 
 /// A tool's result has no roles, so it is one labelled text, and then the binary parts it names.
 fn show(messages: &[Message], origin: &Origin) -> String {
-    let is_binary = |message: &Message| match &message.content {
-        Content::Image(_) | Content::Audio(_) => true,
-        Content::Resource(contents) => matches!(contents.body, Body::Blob(_)),
-        Content::Text(_) | Content::Link(_) => false,
-    };
-    let binary = messages.iter().enumerate().filter(|(_, it)| is_binary(it));
+    let binary = messages
+        .iter()
+        .enumerate()
+        .filter(|(_, it)| it.content.is_binary());
     let mut blocks = vec![Block::text(plain_text::conversation(messages))];
     blocks.extend(binary.map(|(index, message)| Block::of(message, index, origin.revision())));
     result(blocks, false, origin)

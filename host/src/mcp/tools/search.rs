@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use crate::{
     catalog::Catalog,
+    mcp::call::loose_text,
     model::{
         Argument, Caller, Error, Prompt, Resource, Result, Template,
         text::{fold_accents, shortened},
@@ -25,16 +26,21 @@ const MAX_WORDS: usize = 32;
 const MAX_PAGES: usize = 10;
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 pub struct Search {
-    #[serde(alias = "search")]
-    query: Option<String>,
-    cursor: Option<String>,
+    #[serde(
+        default,
+        alias = "search",
+        alias = "q",
+        deserialize_with = "loose_text"
+    )]
+    query: String,
+    #[serde(default, alias = "nextCursor", deserialize_with = "loose_text")]
+    cursor: String,
 }
 
 impl Search {
     fn words(&self) -> Result<Words> {
-        let query = fold_accents(self.query.as_deref().unwrap_or_default());
+        let query = fold_accents(&self.query);
         let words = query.split_whitespace().take(MAX_WORDS + 1);
         let words: Vec<_> = words.map(str::to_owned).collect();
         if words.len() > MAX_WORDS {
@@ -46,7 +52,7 @@ impl Search {
 
     /// A cursor is `SKIP` or `SKIP:PAGE`: matches already shown, within a page of the catalog.
     fn position(&self) -> Result<(usize, Option<String>)> {
-        let Some(cursor) = self.cursor.as_deref().filter(|it| !it.is_empty()) else {
+        let Some(cursor) = Some(self.cursor.as_str()).filter(|it| !it.is_empty()) else {
             return Ok((0, None));
         };
         let (skip, page) = match cursor.split_once(':') {
@@ -78,6 +84,7 @@ pub fn prompts(catalog: &Catalog, caller: &Caller, search: Search) -> Result<Val
     let (words, (skip, _)) = (search.words()?, search.position()?);
     let mut found: Vec<_> = catalog
         .all_prompts(caller)
+        .filter(|it| !it.handling.disable_model_invocation)
         .filter(|it| words.occur_in(&[Some(&it.name), it.title.as_ref(), it.description.as_ref()]))
         .collect();
     found.sort_by_cached_key(|prompt| !words.occur_in(&[Some(&prompt.name)]));
@@ -94,6 +101,7 @@ pub fn prompts(catalog: &Catalog, caller: &Caller, search: Search) -> Result<Val
 pub async fn resources(catalog: &Catalog, caller: &Caller, search: Search) -> Result<Value> {
     let (words, (mut skip, mut cursor)) = (search.words()?, search.position()?);
     let (mut shown, mut more) = (Vec::new(), true);
+    let user_only = catalog.user_only_skills(caller);
     for _ in 0..MAX_PAGES {
         let page = catalog.resources(caller, cursor.as_deref()).await?;
         let matches = |uri, name, title: &Option<_>, description: &Option<_>| {
@@ -106,6 +114,7 @@ pub async fn resources(catalog: &Catalog, caller: &Caller, search: Search) -> Re
             })
             .collect();
         let resources: Vec<_> = (page.items.iter())
+            .filter(|it| !user_only.iter().any(|folder| it.uri.starts_with(folder)))
             .filter(|it| matches(&it.uri, &it.name, &it.title, &it.description))
             .collect();
         let from_templates = templates.iter().skip(skip).map(|it| template(it));

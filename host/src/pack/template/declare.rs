@@ -26,6 +26,8 @@ struct Declared {
     required: bool,
     #[serde(alias = "on-demand")]
     on_demand: bool,
+    #[serde(alias = "free-text")]
+    free_text: bool,
     default: Option<String>,
     #[serde(rename = "type", alias = "kind")]
     kind: Kind,
@@ -89,13 +91,21 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for NamedVisitor<T> {
 /// Fills in the arguments, icons and meta.
 pub fn read(document: &Document, listing: &mut Prompt) -> Result<(), Remark> {
     let field = |key| document.field(key).filter(|field| !field.raw().is_empty());
-    if let Some(field) = field("arguments") {
-        let argument = |declared| argument(declared).map_err(|why| field.problem(why));
-        let arguments = declarations(field)?.into_iter().map(argument);
-        listing.arguments = arguments.collect::<Result<_, _>>()?;
-    }
     listing.icons = field("icons").map_or(Ok(Vec::new()), Field::parse)?;
-    listing.meta = field("meta").map(meta).transpose()?;
+    if let Some(field) = field("meta") {
+        listing.meta = Some(meta(field)?);
+        listing.take_handling().map_err(|why| field.problem(why))?;
+    }
+    if let Some(field) = field("arguments") {
+        for declared in declarations(field)? {
+            let free_text = &mut listing.handling.free_text;
+            if declared.free_text && std::mem::replace(free_text, declared.name.clone()).is_some() {
+                return Err(field.problem("only one argument can be the `free_text`"));
+            }
+            let argument = argument(declared).map_err(|why| field.problem(why))?;
+            listing.arguments.push(argument);
+        }
+    }
     Ok(())
 }
 

@@ -1,0 +1,40 @@
+//! Codex. It shows no prompts, so its model uses the tools.
+
+use serde_json::json;
+
+use super::setup::{Entry, Setup, Variables, folder_in, home};
+
+/// It cuts the middle out of a longer result, by default from as little as 12 KB. This is room for
+/// about 400 KB, more than the longest prompt files in public libraries.
+const OUTPUT_TOKENS: u32 = 100_000;
+
+pub const SETUP: Setup = Setup {
+    id: "codex",
+    program: "codex",
+    file: || {
+        let folder = folder_in("CODEX_HOME").or_else(|| Some(home()?.join(".codex")));
+        Some(folder?.join("config.toml"))
+    },
+    servers: "mcp_servers",
+    variables: Variables::Listed,
+    entry: |entry| {
+        let (mut spelled, key, variables) = match entry {
+            Entry::Local(local) => {
+                let needed = Some(&local.needed).filter(|it| !it.is_empty());
+                (local.plain()?, "env_vars", json!(needed))
+            }
+            Entry::Remote(remote) => (
+                json!({ "url": remote.url }),
+                "bearer_token_env_var",
+                json!(remote.token_variable),
+            ),
+        };
+        if !variables.is_null() {
+            spelled[key] = variables;
+        }
+        let whole = json!({ "output_token_limit": OUTPUT_TOKENS });
+        spelled["tools"] = json!({ "get_prompt": whole, "read_resource": whole });
+        Ok(spelled)
+    },
+    ..Setup::USUAL
+};

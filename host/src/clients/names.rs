@@ -1,0 +1,81 @@
+//! Other names for the prompts that a client could not call, or could not tell apart.
+
+use std::{borrow::Cow, collections::HashMap};
+
+use crate::model::sha256;
+
+#[derive(Debug)]
+pub enum NameRules {
+    /// The command ends at white space, and the client's own commands, listed with spaces between
+    /// them, hide ours.
+    OneWord { reserved: &'static str },
+    /// Each character but these, `_` and the ASCII letters and digits becomes `_`.
+    Ascii { also: &'static [char] },
+}
+
+impl NameRules {
+    /// The new name of each prompt that needs one. `is_taken` says whether a name leads to a prompt.
+    pub fn aliases<'a>(
+        &self,
+        names: impl Iterator<Item = &'a str>,
+        is_taken: impl Fn(&str) -> bool,
+    ) -> HashMap<&'a str, String> {
+        let wishes: Vec<_> = names.map(|name| (name, self.callable(name))).collect();
+        let mut uses: HashMap<Cow<str>, usize> = HashMap::new();
+        for (_, wish) in &wishes {
+            *uses.entry(self.shown(wish)).or_default() += 1;
+        }
+        let mut aliases = HashMap::new();
+        for (name, wish) in &wishes {
+            let shown = self.shown(wish);
+            let is_free = uses[&shown] == 1 && (wish == name || !is_taken(wish));
+            if shown == *name || is_free && wish == name {
+                continue;
+            }
+            let mut alias = wish.to_string();
+            let mut is_free = is_free;
+            while !is_free {
+                // From the name alone, so that it stays the same as other prompts come and go.
+                alias.extend(["-", &sha256(name)[..6]]);
+                is_free = !uses.contains_key(&self.shown(&alias)) && !is_taken(&alias);
+            }
+            aliases.insert(*name, alias);
+        }
+        aliases
+    }
+
+    /// The nearest name that a person can read and type in the client.
+    fn callable<'a>(&self, name: &'a str) -> Cow<'a, str> {
+        match self {
+            Self::OneWord { .. } if name.contains(char::is_whitespace) => {
+                Vec::from_iter(name.split_whitespace()).join("-").into()
+            }
+            Self::OneWord { reserved } if reserved.split(' ').any(|own| own == name) => {
+                format!("{}.{name}", super::setup::SERVER).into()
+            }
+            Self::Ascii { .. } if !name.is_ascii() => {
+                let latin = deunicode::deunicode(name).to_lowercase();
+                let words = latin.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+                let words = Vec::from_iter(words.filter(|word| !word.is_empty()));
+                if words.is_empty() {
+                    "prompt".into()
+                } else {
+                    words.join("-").into()
+                }
+            }
+            _ => name.into(),
+        }
+    }
+
+    /// What the client makes of a name.
+    fn shown<'a>(&self, name: &'a str) -> Cow<'a, str> {
+        let Self::Ascii { also } = self else {
+            return name.into();
+        };
+        let is_lost = |c: char| !c.is_ascii_alphanumeric() && c != '_' && !also.contains(&c);
+        match name.contains(is_lost) {
+            true => name.replace(is_lost, "_").into(),
+            false => name.into(),
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! Qwen Code.
+//!
+//! It uses only a prompt's first message, and only if that is text, and runs nothing that it finds
+//! there. Given several listed arguments, it sends a word for each and drops the rest. Before we
+//! see the typed text, it has dropped double quotes, backslashes and repeated spaces.
+
+use super::{
+    Loses, NameRules, Quirks, Typing,
+    setup::{Entry, Setup, folder_in, home},
+};
+
+pub const QUIRKS: Quirks = Quirks {
+    name: "qwen-cli-mcp-client",
+    typing: Typing::Unlisted("input"),
+    loses: Loses::AllButText,
+    names: Some(NameRules::OneWord {
+        reserved: OWN_COMMANDS,
+    }),
+};
+
+/// Its built-in commands and bundled skills, each of which replaces a prompt of the same name.
+const OWN_COMMANDS: &str = "\
+    advisor agent-delegation agents approval-mode arena artifacts auth autofix-pr batch \
+    batch-api branch btw bug cd clear commit compress compress-fast config context \
+    context-window coordinate copy curator dataviz delete diff directory docs doctor dream \
+    editor effort export extension-creator extensions forget fork goal goal-draft help history \
+    hooks ide import-config init insight language learn logout loop lsp mcp memory model \
+    output-style peers permissions plan pr qc-helper quit recap reload-plugins remember rename \
+    restore resume review rewind settings setup-github simplify skills stats status statusline \
+    stuck summary tasks terminal-setup theme tools trust update upgrade vim voice \
+    workflow-authoring workflow-creator workflows zvec-grep-install";
+
+pub const SETUP: Setup = Setup {
+    id: "qwen-code",
+    aliases: &["qwen"],
+    program: "qwen",
+    file: || {
+        let folder = folder_in("QWEN_HOME").or_else(|| Some(home()?.join(".qwen")));
+        Some(folder?.join("settings.json"))
+    },
+    entry: |entry| {
+        let mut spelled = match entry {
+            Entry::Local(local) => local.plain(),
+            Entry::Remote(remote) => remote.under("httpUrl"),
+        }?;
+        // Otherwise its model must search for our tools before it can call them.
+        spelled["alwaysLoadTools"] = true.into();
+        Ok(spelled)
+    },
+    ..Setup::USUAL
+};

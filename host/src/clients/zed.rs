@@ -1,0 +1,26 @@
+//! Zed. It turns an embedded resource into a bare link.
+
+use super::{
+    Loses, NameRules, Quirks, Typing,
+    setup::{Entry, Setup, Variables, xdg_config},
+};
+
+pub const QUIRKS: Quirks = Quirks {
+    name: "Zed",
+    typing: Typing::OnlyArgument,
+    loses: Loses::Resources,
+    names: Some(NameRules::OneWord { reserved: "" }),
+};
+
+pub const SETUP: Setup = Setup {
+    id: "zed",
+    program: "zed",
+    file: || Some(xdg_config()?.join("zed/settings.json")),
+    servers: "context_servers",
+    variables: Variables::FilledIn,
+    entry: |entry| match entry {
+        Entry::Local(local) => local.plain(),
+        Entry::Remote(remote) => remote.under("url"),
+    },
+    ..Setup::USUAL
+};
