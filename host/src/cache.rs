@@ -55,9 +55,8 @@ impl Cache {
     }
 
     /// An entry's file, if it is there and whole. A checksum follows the entry's bytes in it.
-    pub fn verified_path(&self, key: &str) -> Option<PathBuf> {
-        let path = self.dir.as_ref()?.join(key);
-        verify(&path, |_| {}).ok().map(|()| path)
+    pub fn open_verified(&self, key: &str) -> Option<File> {
+        verify(&self.dir.as_ref()?.join(key), |_| {}).ok()
     }
 
     /// Stores an entry atomically, so that processes can share the folder.
@@ -86,7 +85,28 @@ impl Cache {
 /// The cache holds native code, so nobody else may be able to put anything there.
 fn make_private(dir: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(dir)?;
-    check_private(&fs::metadata(dir)?)
+    check_private(&fs::metadata(dir)?)?;
+    for parent in dir.canonicalize()?.ancestors().skip(1) {
+        if others_can_rename_in(parent)? {
+            let message = format!("other users can write to {}", parent.display());
+            return Err(io::Error::other(message));
+        }
+    }
+    Ok(())
+}
+
+fn others_can_rename_in(folder: &Path) -> io::Result<bool> {
+    const STICKY: u32 = 0o1000;
+    let (own, outer) = (fs::metadata(folder)?, fs::metadata(folder.join(".."))?);
+    // Many systems give each user a group of their own, which may write by default.
+    let others = if own.gid() == rustix::process::getegid().as_raw() {
+        0o002
+    } else {
+        0o022
+    };
+    // A container's volume is open to all, and only the container can reach it.
+    let is_volume = own.dev() != outer.dev();
+    Ok(own.mode() & others != 0 && own.mode() & STICKY == 0 && !is_volume)
 }
 
 fn check_private(metadata: &fs::Metadata) -> io::Result<()> {
@@ -96,12 +116,12 @@ fn check_private(metadata: &fs::Metadata) -> io::Result<()> {
     Ok(())
 }
 
-fn verify(path: &Path, mut sink: impl FnMut(&[u8])) -> io::Result<()> {
+fn verify(path: &Path, mut sink: impl FnMut(&[u8])) -> io::Result<File> {
     let file = File::open(path)?;
     let metadata = file.metadata()?;
     check_private(&metadata)?;
     let length = metadata.len().saturating_sub(CHECKSUM_LEN);
-    let mut body = BufReader::with_capacity(32 << 10, file).take(length);
+    let mut body = BufReader::with_capacity(32 << 10, &file).take(length);
     let mut hasher = crc32fast::Hasher::new();
     while let chunk @ [_, ..] = body.fill_buf()? {
         hasher.update(chunk);
@@ -114,7 +134,7 @@ fn verify(path: &Path, mut sink: impl FnMut(&[u8])) -> io::Result<()> {
     if checksum != hasher.finalize().to_le_bytes() {
         return Err(io::ErrorKind::InvalidData.into());
     }
-    Ok(())
+    Ok(file)
 }
 
 /// Removes the entries that were read longest ago until the rest fit.

@@ -9,15 +9,19 @@ mod check;
 pub mod cli;
 mod clients;
 mod config;
+mod git_ignores;
 mod kit;
 mod loader;
 mod log;
+mod long_work;
 mod mcp;
 mod model;
 mod pack;
 mod sandbox;
+mod shares;
 mod source;
 mod uri_template;
+mod variables;
 
 use std::{num::NonZero, sync::LazyLock, thread};
 

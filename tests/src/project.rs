@@ -146,3 +146,12 @@ impl Outcome {
         serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self:?}"))
     }
 }
+
+/// The memory that a process holds.
+#[cfg(target_os = "linux")]
+pub fn resident_mib(child: &std::process::Child) -> usize {
+    let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+    let (_, rest) = status.split_once("VmRSS:").unwrap();
+    let kib = rest.split_whitespace().next().unwrap();
+    kib.parse::<usize>().unwrap() >> 10
+}

@@ -1,46 +1,27 @@
 //! Holds values to their declarations, the same way for every guest language.
 
-use std::collections::HashMap;
-
-use regex::{Regex, RegexBuilder};
 use serde_json::Value;
 
-use super::{claims::has_scheme, some_of};
-use crate::model::{
-    Argument, Error, Object, Result, ValueKind, Values,
-    text::{closest, escape_line, fold_case, quoted},
+use super::patterns::Patterns;
+use crate::{
+    model::{
+        Argument, Error, Object, Result, ValueKind, Values, same_but_for_case,
+        text::{closest, quoted, some_of},
+    },
+    uri_template::has_scheme,
 };
-
-/// Bytes of compiled pattern; room for `\w{1,200}`, whose Unicode classes are large.
-const PATTERN_SIZE: usize = 16 << 20;
 
 /// The checks for one plugin's arguments, variables and settings.
 #[derive(Default)]
 pub struct Rules {
-    patterns: HashMap<String, Regex>,
+    patterns: Patterns,
 }
 
 impl Rules {
     /// Prepares to check `argument`, or says why no value could pass.
     pub(super) fn learn(&mut self, argument: &Argument) -> Result<(), String> {
-        if let Some(pattern) = argument
-            .pattern
-            .as_ref()
-            .filter(|p| !self.patterns.contains_key(*p))
-        {
-            let compile = |text: &str| RegexBuilder::new(text).size_limit(PATTERN_SIZE).build();
-            // Parsed alone first, since `a)|(b` would break out of the anchors.
-            let alone = regex_syntax::parse(pattern).map_err(|error| error.to_string());
-            let anchored = format!(r"\A(?:{pattern})\z");
-            let regex = alone.and_then(|_| compile(&anchored).map_err(|error| error.to_string()));
-            let regex = regex.map_err(|cause| {
-                format!(
-                    "its pattern {} is invalid: {}",
-                    quoted(pattern),
-                    cause.lines().last().unwrap_or_default()
-                )
-            })?;
-            self.patterns.insert(pattern.clone(), regex);
+        if let Some(pattern) = &argument.pattern {
+            self.patterns.add(pattern)?;
         }
         let crossed = argument
             .minimum
@@ -72,20 +53,10 @@ impl Rules {
             within(length, bounds)
                 .map_err(|range| format!("must have {range} characters, not {length}"))?;
         }
-        match argument
-            .pattern
-            .as_ref()
-            .map(|pattern| (pattern, self.patterns.get(pattern)))
-        {
-            Some((pattern, regex)) if !regex.is_some_and(|regex| regex.is_match(&value)) => {
-                Err(format!(
-                    "must match the pattern {}, not {}",
-                    escape_line(pattern),
-                    quoted(&value)
-                ))
-            }
-            _ => Ok(value),
+        if let Some(pattern) = &argument.pattern {
+            self.patterns.check(pattern, &value)?;
         }
+        Ok(value)
     }
 
     /// A prompt's arguments as clients send them, to what its plugin receives.
@@ -196,11 +167,10 @@ fn choose(argument: &Argument, value: String) -> Result<String, String> {
     if argument.choices.iter().any(|choice| choice.value == value) {
         return Ok(value);
     }
-    let folded = fold_case(value.trim());
     let mut matches = argument
         .choices
         .iter()
-        .filter(|choice| fold_case(&choice.value) == folded);
+        .filter(same_but_for_case(value.trim()));
     match (matches.next(), matches.next()) {
         (Some(choice), None) => Ok(choice.value.clone()),
         _ => Err(format!(
@@ -332,5 +302,15 @@ mod tests {
                 (got, _) => panic!("{value:?} gave {got:?}"),
             }
         }
+    }
+
+    #[test]
+    fn a_refusal_shows_choices_as_text() {
+        let value = "Go\u{e}\n".into();
+        let argument = Argument {
+            choices: vec![crate::model::Choice { value, title: None }],
+            ..Argument::default()
+        };
+        assert!(check(&argument, "x").unwrap_err().contains(r"Go\u{e}\n"));
     }
 }

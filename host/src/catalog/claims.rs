@@ -11,10 +11,13 @@ use super::{
     listing::{Listed, Listing},
     prefix_map::PrefixMap,
     seat::{Item, Match, Seat},
-    some_of, split_qualifier,
+    split_qualifier,
 };
 use crate::{
-    model::{Caller, Error, ErrorKind, Resource, Result, Template, text::quoted},
+    model::{
+        Caller, Error, ErrorKind, MAX_URI, Resource, Result, Template,
+        text::{quoted, some_of},
+    },
     uri_template::{self, scheme},
 };
 
@@ -147,6 +150,11 @@ pub fn listings(seats: &[Seat]) -> (Listing<Resource>, Listing<Template>) {
 impl Catalog {
     /// The plugin and claim that serve a URI as clients spell it.
     pub(super) fn locate(&self, caller: &Caller, uri: &str) -> Result<Located> {
+        if uri.len() > MAX_URI {
+            return Err(Error::invalid(format!(
+                "a URI may have at most {MAX_URI} bytes"
+            )));
+        }
         let route = |seat: &Seat, uri: &str| {
             seat.route(uri)
                 .map(|found| (seat.claims[found.claim].reserved, found))
@@ -232,14 +240,6 @@ pub fn not_found(uri: &str) -> Error {
         ErrorKind::NotFound,
         format!("no resource has the URI {}", quoted(uri)),
     )
-}
-
-pub fn has_scheme(uri: &str) -> bool {
-    let scheme = scheme(uri);
-    scheme.starts_with(|c: char| c.is_ascii_alphabetic())
-        && scheme
-            .bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte))
 }
 
 /// A template's text before its first variable.

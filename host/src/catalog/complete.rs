@@ -5,16 +5,20 @@ use std::{collections::HashSet, sync::Arc};
 use super::{
     Catalog,
     arguments::{as_text, unknown},
-    seat::Seat,
+    seat::{Item, Seat},
 };
 use crate::{
+    long_work,
     model::{
-        Argument, Caller, Choice, Completion, Error, ErrorKind, Object, Result, Target, ValueKind,
-        Values,
+        Argument, Caller, Choice, Completion, Error, ErrorKind, Object, Result, Size, Target,
+        ValueKind, Values,
         text::{fold_accents, quoted},
     },
     sandbox::{Context, Interface, Offer},
 };
+
+/// Ranking more takes about a millisecond.
+const MANY_VALUES: usize = 2_000;
 
 /// A target's owner, its own name for the target, and the target's arguments.
 type Owned<'a> = (&'a Arc<Seat>, Target<'a>, &'a [Argument]);
@@ -54,20 +58,27 @@ impl Catalog {
             }
             _ => (&wanted.suggestions[..], false),
         };
+        let known = context(seat, declared, known);
         let offer = if closed || !member.plugin.exports(Interface::Completions) {
             Offer::Candidates(Vec::new())
         } else {
-            let known = context(seat, declared, known);
+            let call = seat.call(member, caller);
             member
                 .plugin
-                .complete(seat.call(member), own_target, argument, typed, known)
+                .complete(call, own_target, argument, typed, known.clone())
                 .await?
         };
+        let is_long = offered.len() > MANY_VALUES
+            || match &offer {
+                Offer::Candidates(values) | Offer::Ranked(Completion { values, .. }) => {
+                    values.len() > MANY_VALUES || values.size() > long_work::MANY_BYTES
+                }
+            };
 
         let offered = offered
             .iter()
             .map(|choice| (choice.value.clone(), choice.title.as_deref()));
-        let mut completion = match offer {
+        let mut completion = long_work::run(is_long, || match offer {
             Offer::Candidates(values) => {
                 let values = rank(
                     offered.chain(values.into_iter().map(|value| (value, None))),
@@ -81,14 +92,35 @@ impl Catalog {
             }
             Offer::Ranked(mut ranked) => {
                 let mut first = rank(offered, typed);
-                first.retain(|value| !ranked.values.contains(value));
+                let taken: HashSet<_> = ranked.values.iter().collect();
+                first.retain(|value| !taken.contains(value));
                 ranked.total = ranked
                     .total
                     .map(|total| total.saturating_add(first.len() as u32));
                 ranked.values.splice(..0, first);
                 ranked
             }
-        };
+        });
+        if !seat.hide.is_empty() {
+            let template = match own_target {
+                Target::Template(text) => seat.claim_of_template(text).map(|claim| claim.item),
+                Target::Prompt(_) => None,
+            };
+            let is_hidden = |value: &String| match template {
+                Some(Item::Template(index)) => {
+                    let others = known.iter().filter(|(name, _)| name != argument).cloned();
+                    let values = others.chain([(argument.into(), value.clone())]);
+                    seat.hides_values(index, &values.collect())
+                }
+                _ => is_uri && seat.hides_uri(value),
+            };
+            let before = completion.values.len();
+            long_work::run(is_long, || {
+                completion.values.retain(|value| !is_hidden(value))
+            });
+            let hidden = (before - completion.values.len()) as u32;
+            completion.total = completion.total.map(|total| total.saturating_sub(hidden));
+        }
         cut(&mut completion);
         if is_uri {
             completion

@@ -2,15 +2,18 @@
 
 use std::{collections::HashSet, sync::Arc};
 
-use super::{Rules, claims::has_scheme, free_text, settings};
+use super::{Rules, free_text, settings};
 use crate::{
-    model::{Argument, Capability, Manifest, Prompt, Template, text::quoted},
-    sandbox::{Interface, Plugin},
-    uri_template::UriTemplate,
+    model::{Argument, Capability, MAX_NAME, MAX_URI, Manifest, Prompt, Template, text::quoted},
+    uri_template::{UriTemplate, has_scheme},
 };
 
 /// More would make no usable form, and validating a call compares each with each.
 const ARGUMENTS: usize = 256;
+/// A value that is not spelled exactly is compared with each.
+const CHOICES: usize = 10_000;
+/// Each request of the plugin's is compared with each.
+const WANTS: usize = 1_000;
 
 /// A mistake in what a plugin declares.
 #[derive(Debug, Clone, thiserror::Error)]
@@ -31,7 +34,7 @@ pub enum FlawKind {
 }
 
 impl FlawKind {
-    fn unless(self, holds: bool, message: impl FnOnce() -> String) -> Result<(), Flaw> {
+    pub(super) fn unless(self, holds: bool, message: impl FnOnce() -> String) -> Result<(), Flaw> {
         if holds {
             Ok(())
         } else {
@@ -108,6 +111,9 @@ impl Declarations {
                 })
             })?;
         }
+        FlawKind::Want.unless(manifest.wants.len() <= WANTS, || {
+            format!("it has more than {WANTS} wants")
+        })?;
         manifest
             .wants
             .iter()
@@ -133,7 +139,15 @@ fn check_names<'a>(
     names: impl Iterator<Item = &'a String>,
 ) -> Result<(), Flaw> {
     let mut seen = HashSet::with_capacity(names.size_hint().0);
+    let most = if matches!(kind, FlawKind::Uri | FlawKind::Template) {
+        MAX_URI
+    } else {
+        MAX_NAME
+    };
     for name in names {
+        kind.unless(name.len() <= most, || {
+            format!("{what} {} is longer than {most} bytes", quoted(name))
+        })?;
         kind.unless(!name.is_empty() && !name.contains(char::is_control), || {
             format!(
                 "{what} {} must not be empty or hold control characters",
@@ -152,6 +166,15 @@ fn learn(rules: &mut Rules, arguments: &[Argument]) -> Result<(), Flaw> {
     kind.unless(arguments.len() <= ARGUMENTS, || {
         format!("it has more than {ARGUMENTS} arguments")
     })?;
+    for argument in arguments {
+        let offered = argument.choices.len() + argument.suggestions.len();
+        kind.unless(offered <= CHOICES, || {
+            format!(
+                "argument {} offers more than {CHOICES} values; complete them as it runs",
+                quoted(&argument.name)
+            )
+        })?;
+    }
     check_names(
         kind,
         "argument",
@@ -236,20 +259,4 @@ fn check_want(capability: &Capability) -> Result<(), Flaw> {
         }
         Capability::Embeds(_) => Ok(()),
     }
-}
-
-pub fn check_exports(plugin: &Plugin) -> Result<(), Flaw> {
-    let manifest = plugin.manifest();
-    let has_resources = !manifest.resources.is_empty()
-        || !manifest.templates.is_empty()
-        || manifest.lists_resources;
-    for (described, interface, name) in [
-        (!manifest.prompts.is_empty(), Interface::Prompts, "prompts"),
-        (has_resources, Interface::Resources, "resources"),
-    ] {
-        FlawKind::Export.unless(!described || plugin.exports(interface), || {
-            format!("it describes {name} but does not export the `{name}` interface")
-        })?;
-    }
-    Ok(())
 }

@@ -5,10 +5,12 @@ use std::{collections::HashMap, sync::Arc};
 use futures::{StreamExt, stream};
 use tokio::time::{Instant, timeout_at};
 
-use super::{Catalog, claims::Located, reads::Freshness, seat::Seat};
+use super::{Catalog, Declared, Owner, claims::Located, reads::Freshness, seat::Seat};
 use crate::{
+    log::audit,
     model::{
-        Caller, Content, Draft, Error, ErrorKind, Message, Reading, Rendering, Result, Size,
+        Caller, Content, Contents, Draft, Error, ErrorKind, Message, Reading, Rendering, Result,
+        Size,
         text::{escape_line, quoted},
     },
     sandbox::{CONCURRENT_CALLS, Context, Plugin},
@@ -53,6 +55,12 @@ impl Catalog {
             let (mut uri, reading) = match content {
                 Draft::Ready(mut content) => {
                     match &mut content {
+                        Content::Resource(Contents { uri, .. }) if seat.hides_uri(uri) => {
+                            content = hidden()
+                        }
+                        Content::Link(resource) if seat.hides_uri(&resource.uri) => {
+                            content = hidden()
+                        }
                         Content::Resource(contents) => seat.publish(&mut contents.uri),
                         Content::Link(resource) => seat.publish(&mut resource.uri),
                         _ => {}
@@ -186,9 +194,36 @@ impl Catalog {
             let message = format!("it has no `embeds` grant for plugin \"{}\"", owner.name());
             return Err(Error::new(ErrorKind::Denied, message));
         }
-        self.read_located(caller, located, Freshness::Cached, Some(deadline))
-            .await
+        // The prompt's own line covers its own plugin.
+        let audited = (located.seat != own && audit::covers(caller)).then(|| {
+            let item = Declared::Claim(owner.claims[located.found.claim].item);
+            (
+                Owner {
+                    seat: located.seat,
+                    item,
+                },
+                Instant::now(),
+            )
+        });
+        let reading = self
+            .read_located(caller, located, Freshness::Cached, Some(deadline))
+            .await;
+        if let Some((owner, start)) = audited {
+            let outcome = audit::outcome(reading.as_ref().err().map(|error| error.kind));
+            super::audit(
+                caller,
+                "embed",
+                Some(self.owned(owner)),
+                outcome,
+                start.elapsed(),
+            );
+        }
+        reading
     }
+}
+
+fn hidden() -> Content {
+    Content::Text("[a resource was left out: the server's config hides it]".into())
 }
 
 fn failed_embed(seat: &Seat, plugin: &Plugin, uri: &str, error: &Error) -> Error {

@@ -2,11 +2,15 @@
 
 use std::sync::Arc;
 
-use super::{BadSetting, Declarations, declarations, settings};
+use super::{
+    BadSetting, Declarations,
+    declarations::{Flaw, FlawKind},
+    settings,
+};
 use crate::{
     config::PluginConfig,
     model::{Object, Wasm},
-    sandbox::{Plugin, Sandbox},
+    sandbox::{Interface, Plugin, Sandbox},
 };
 
 /// A loaded plugin whose declarations and settings are valid. It does not depend on the other
@@ -25,13 +29,24 @@ impl Member {
         wasm: Wasm,
         config: &PluginConfig,
     ) -> anyhow::Result<Self> {
-        Self::new(sandbox.load(name, wasm, config).await?, &config.settings)
+        let plugin = sandbox.load(name, wasm, config).await?;
+        let settings = config.settings.clone();
+        tokio::task::spawn_blocking(move || Self::new(plugin, &settings)).await?
+    }
+
+    /// The same plugin under other grants and limits.
+    pub fn with_config(&self, config: &PluginConfig) -> Self {
+        Self {
+            plugin: self.plugin.with_config(config),
+            declarations: self.declarations.clone(),
+            settings: self.settings.clone(),
+        }
     }
 
     /// Fails with a [`super::Flaw`] where the plugin is at fault.
     pub fn new(plugin: Plugin, settings: &Object) -> anyhow::Result<Self> {
         let declarations = Declarations::new(plugin.manifest().clone())?;
-        declarations::check_exports(&plugin)?;
+        check_exports(&plugin)?;
         let settings = settings::validate(&declarations, settings).map_err(|bad| BadSetting {
             message: format!("{bad} (`settings` under [plugins.{}])", plugin.name()),
             ..bad
@@ -42,4 +57,20 @@ impl Member {
             plugin,
         })
     }
+}
+
+fn check_exports(plugin: &Plugin) -> Result<(), Flaw> {
+    let manifest = plugin.manifest();
+    let has_resources = !manifest.resources.is_empty()
+        || !manifest.templates.is_empty()
+        || manifest.lists_resources;
+    for (described, interface, name) in [
+        (!manifest.prompts.is_empty(), Interface::Prompts, "prompts"),
+        (has_resources, Interface::Resources, "resources"),
+    ] {
+        FlawKind::Export.unless(!described || plugin.exports(interface), || {
+            format!("it describes {name} but does not export the `{name}` interface")
+        })?;
+    }
+    Ok(())
 }

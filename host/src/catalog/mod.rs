@@ -6,9 +6,11 @@ mod complete;
 mod cursor;
 mod declarations;
 mod embed;
+mod hide;
 mod listing;
 mod member;
 mod names;
+mod patterns;
 mod prefix_map;
 mod prompts;
 mod read_cache;
@@ -19,7 +21,7 @@ mod settings;
 mod skills;
 mod typed_line;
 
-use std::{collections::HashMap, sync::Arc};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use serde::Serialize;
 
@@ -33,6 +35,7 @@ pub use self::{
 use self::{claims::Claims, listing::Listing, names::Names, read_cache::ReadCache, seat::Seat};
 use crate::{
     config::Exposure,
+    log,
     model::{Caller, Manifest, Prompt, Resource, Result, Template},
 };
 
@@ -181,6 +184,31 @@ impl Catalog {
         }
     }
 
+    /// Whether the plugin of `owner`, and all that it may embed, have loaded.
+    pub fn is_ready(&self, owner: Owner) -> bool {
+        let has_loaded = |name: &String| {
+            self.by_name
+                .get(name)
+                .is_some_and(|id| self.seats[*id].member().is_ok())
+        };
+        let member = self.seats[owner.seat].member();
+        member.is_ok_and(|it| it.plugin.access().embedded_plugins().iter().all(has_loaded))
+    }
+
+    /// Whether `hide` names every resource of a template that has this value for a variable.
+    pub fn hides_value(
+        &self,
+        caller: &Caller,
+        template: &str,
+        variable: &str,
+        value: &str,
+    ) -> bool {
+        let found = self.find_template(caller, template).ok().flatten();
+        found.is_some_and(|(seat, index)| {
+            seat.hides_values(index, &vec![(variable.into(), value.into())])
+        })
+    }
+
     /// The template, as its plugin declared it, that serves a URI.
     pub fn template_of(&self, caller: &Caller, uri: &str) -> Option<&Template> {
         let located = self.locate(caller, uri).ok()?;
@@ -203,6 +231,27 @@ impl Catalog {
     }
 }
 
+/// Logs something that was done for `caller`, with the plugin and the item from [`Catalog::owned`].
+pub fn audit(
+    caller: &Caller,
+    method: &str,
+    owned: Option<(&Entry, &str)>,
+    outcome: &str,
+    time: Duration,
+) {
+    let (entry, item) = owned.unzip();
+    let record = log::audit::Record {
+        caller: caller.name(),
+        method,
+        item,
+        plugin: entry.map(|entry| entry.name.as_str()),
+        sha256: entry.and_then(|entry| Some(entry.state.as_ref().ok()?.plugin.digest())),
+        outcome,
+        duration_us: time.as_micros() as u64,
+    };
+    record.write();
+}
+
 fn split_qualifier<'t>(
     plugins: &HashMap<String, usize>,
     text: &'t str,
@@ -210,20 +259,4 @@ fn split_qualifier<'t>(
 ) -> Option<(usize, &'t str)> {
     let (plugin, rest) = text.split_once(separator)?;
     Some((*plugins.get(plugin)?, rest))
-}
-
-/// Up to a screenful of items for an error message.
-fn some_of(items: impl ExactSizeIterator<Item = impl AsRef<str>>) -> String {
-    const SHOWN: usize = 30;
-    let left_out = items.len().saturating_sub(SHOWN);
-    let shown: Vec<_> = items
-        .take(SHOWN)
-        .map(|item| item.as_ref().to_owned())
-        .collect();
-    let shown = shown.join(", ");
-    if left_out == 0 {
-        shown
-    } else {
-        format!("{shown} and {left_out} more")
-    }
 }

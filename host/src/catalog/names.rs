@@ -6,11 +6,11 @@ use super::{
     Catalog, Clash, ClashKind,
     listing::{Listed, Listing},
     seat::Seat,
-    some_of, split_qualifier,
+    split_qualifier,
 };
 use crate::model::{
     Caller, Error, Prompt, Result,
-    text::{closest, quoted},
+    text::{closest, quoted, some_of},
 };
 
 /// The offers for each bare name, as a seat and an index into its prompts.

@@ -1,7 +1,9 @@
 //! Gets a prompt: validates its arguments, calls its plugin, and finishes the answer.
 
 use super::Catalog;
+use super::typed_line::{self, Split};
 use crate::{
+    long_work,
     model::{
         Caller, Error, ErrorKind, Object, Presence, Prompt, Question, Reply, Result, text::quoted,
     },
@@ -9,6 +11,29 @@ use crate::{
 };
 
 impl Catalog {
+    /// Adds what `line` says to the arguments that were `named`.
+    pub fn split_line(
+        &self,
+        caller: &Caller,
+        name: &str,
+        line: &str,
+        named: Object,
+    ) -> Result<Split> {
+        let (seat, prompt) = self.find_prompt(caller, name)?;
+        let is_long = line.len() * prompt.arguments.len() > long_work::MANY_BYTES;
+        Ok(long_work::run(is_long, || {
+            typed_line::split(prompt, &seat.declarations.rules, line, named)
+        }))
+    }
+
+    /// Whether the prompt's rules allow these arguments.
+    pub fn accepts(&self, caller: &Caller, name: &str, arguments: Object) -> bool {
+        self.find_prompt(caller, name).is_ok_and(|(seat, prompt)| {
+            let rules = &seat.declarations.rules;
+            (rules.bind_arguments(&prompt.arguments, arguments, |_| {})).is_ok()
+        })
+    }
+
     /// `arguments` are as the client sent them. Dropping the future stops the plugin.
     pub async fn get(&self, caller: &Caller, name: &str, arguments: Object) -> Result<Reply> {
         let (seat, prompt) = self.find_prompt(caller, name)?;
@@ -16,7 +41,7 @@ impl Catalog {
         let arguments = (seat.declarations.rules)
             .bind_arguments(&prompt.arguments, arguments, |uri| seat.localize(uri))
             .map_err(|error| Error::invalid(format!("prompt {}: {error}", quoted(name))))?;
-        let call = seat.call(member);
+        let call = seat.call(member, caller);
         let deadline = call.deadline;
         match member
             .plugin

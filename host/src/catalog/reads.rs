@@ -4,7 +4,7 @@ use tokio::time::Instant;
 
 use super::{Catalog, claims::Located, read_cache::Key, seat::Item};
 use crate::{
-    model::{Caller, Error, Reading, Result, text::quoted},
+    model::{Caller, Error, ErrorKind, Reading, Result, text::quoted},
     sandbox::{Call, Context},
 };
 
@@ -76,7 +76,7 @@ impl Catalog {
             caller: caller.clone(),
         };
         let read = async {
-            let own = seat.call(member);
+            let own = seat.call(member, caller);
             let deadline = within.map_or(own.deadline, |within| within.min(own.deadline));
             let call = Call {
                 deadline,
@@ -87,6 +87,12 @@ impl Catalog {
                 .plugin
                 .read(call, uri, template.cloned(), variables)
                 .await?;
+            reading
+                .contents
+                .retain(|contents| !seat.hides_uri(&contents.uri));
+            if reading.contents.is_empty() {
+                return Err(Error::new(ErrorKind::NotFound, "no resource has this URI"));
+            }
             for contents in &mut reading.contents {
                 seat.publish(&mut contents.uri);
                 contents.mime_type = contents.mime_type.take().or_else(|| mime_type.clone());

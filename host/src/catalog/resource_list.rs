@@ -79,7 +79,7 @@ impl Catalog {
                 } else {
                     start
                 };
-                Some(async move { (seat, drain(seat, member, start, room).await) })
+                Some(async move { (seat, drain(seat, member, caller, start, room).await) })
             })
             .collect();
         let mut runs = stream::iter(runs).buffered(PLUGINS_AT_ONCE);
@@ -103,8 +103,8 @@ impl Catalog {
 }
 
 /// The terms for a plugin's part in a list that the others share.
-pub fn listing_call(seat: &Arc<Seat>, member: &Member) -> Call {
-    let call = seat.call(member);
+pub fn listing_call(seat: &Arc<Seat>, member: &Member, caller: &Caller) -> Call {
+    let call = seat.call(member, caller);
     Call {
         deadline: call.deadline.min(Instant::now() + DEADLINE),
         ..call
@@ -112,9 +112,15 @@ pub fn listing_call(seat: &Arc<Seat>, member: &Member) -> Call {
 }
 
 /// Reads a plugin's pages until it has more than `room` items, ends, fails or runs out of time.
-async fn drain(seat: &Arc<Seat>, member: &Member, mut at: Position, room: usize) -> Run {
+async fn drain(
+    seat: &Arc<Seat>,
+    member: &Member,
+    caller: &Caller,
+    mut at: Position,
+    room: usize,
+) -> Run {
     let plugin = &member.plugin;
-    let deadline = listing_call(seat, member).deadline;
+    let deadline = listing_call(seat, member, caller).deadline;
     let mut run = Run {
         items: Vec::new(),
         rest: None,
@@ -125,7 +131,7 @@ async fn drain(seat: &Arc<Seat>, member: &Member, mut at: Position, room: usize)
             .list(
                 Call {
                     deadline,
-                    ..seat.call(member)
+                    ..seat.call(member, caller)
                 },
                 at.page.clone(),
             )

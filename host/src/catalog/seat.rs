@@ -2,25 +2,32 @@
 
 use std::{borrow::Cow, cmp::Reverse, collections::HashMap, sync::Arc};
 
-use globset::{Glob, GlobSet};
-use percent_encoding::percent_decode_str;
 use tokio::time::Instant;
 
 use super::{
-    Declarations, Entry, Member,
+    Declarations, Entry, Failure, Member,
     claims::{comparable, literal_start},
+    hide::Hide,
     prefix_map::PrefixMap,
 };
 use crate::{
-    model::{Caller, Error, ErrorKind, Manifest, Result, Values},
+    long_work,
+    model::{Caller, Error, ErrorKind, MAX_URI, Manifest, Result, Values},
     sandbox::{Call, Context},
 };
+
+/// Templates tried for one URI, times their variables, times its bytes: under a second's work.
+const MAX_MATCHING_STEPS: usize = 64 << 20;
+/// Only a wildcard matches it.
+const ANY_VALUE: &str = "\u{1}";
 
 pub struct Seat {
     pub entry: Entry,
     /// For a plugin that failed, the last known ones.
     pub declarations: Arc<Declarations>,
-    hidden: GlobSet,
+    pub hide: Hide,
+    /// The most variables that one of its templates has.
+    widest_template: usize,
     /// Its prompts that are not hidden, by their prefixed names.
     pub prompts: HashMap<String, usize>,
     /// Its fixed URIs and templates that are not hidden.
@@ -54,7 +61,17 @@ pub struct Match {
 }
 
 impl Seat {
-    pub fn new(entry: Entry) -> Self {
+    pub fn new(mut entry: Entry) -> Self {
+        let hide = Hide::new(&entry.name, &entry.exposure.hide);
+        if hide.is_broken() {
+            let cause =
+                "its `hide` list is too large to apply; use fewer or simpler globs".to_owned();
+            tracing::error!("plugin {:?} is not served: {cause}", entry.name);
+            entry.state = Err(Failure {
+                cause,
+                last_known: None,
+            });
+        }
         let declarations = match &entry.state {
             Ok(member) => member.declarations.clone(),
             Err(failure) => {
@@ -65,13 +82,14 @@ impl Seat {
                 Arc::new(last.unwrap_or_default())
             }
         };
-        let globs = entry
-            .exposure
-            .hide
-            .iter()
-            .filter_map(|glob| Glob::new(glob).ok());
         let mut seat = Self {
-            hidden: GlobSet::new(globs).unwrap_or_default(),
+            hide,
+            widest_template: declarations
+                .routes
+                .iter()
+                .map(|it| it.variables.len())
+                .max()
+                .unwrap_or(0),
             entry,
             declarations: declarations.clone(),
             prompts: HashMap::with_capacity(declarations.manifest.prompts.len()),
@@ -89,7 +107,7 @@ impl Seat {
         let manifest = &declarations.manifest;
         for (index, prompt) in manifest.prompts.iter().enumerate() {
             let name = [self.entry.exposure.prefix.as_str(), &prompt.name].concat();
-            if !self.hides(&prompt.name, '.') && !self.hides(&name, '.') {
+            if !self.hide.prompt(&prompt.name) && !self.hide.prompt(&name) {
                 self.prompts.insert(name, index);
             }
         }
@@ -99,7 +117,7 @@ impl Seat {
             reserved: false,
         };
         for (index, resource) in manifest.resources.iter().enumerate() {
-            if !self.hides_uri(&resource.uri) {
+            if !self.hide.uri(&resource.uri) {
                 self.fixed
                     .insert(comparable(&resource.uri).into_owned(), self.claims.len());
                 self.claims.push(claim(Item::Fixed(index)));
@@ -109,7 +127,7 @@ impl Seat {
         templates.sort_by_cached_key(|index| rank(declarations, *index));
         for index in templates {
             let text = &manifest.templates[index].uri_template;
-            if !self.hides_uri(text) {
+            if !self.hide.uri(text) {
                 self.templates
                     .entry(&comparable(literal_start(text)))
                     .push(self.claims.len());
@@ -119,18 +137,53 @@ impl Seat {
         }
     }
 
-    /// Whether `hide` names this, as the plugin or its clients spell it. Templates hold characters
-    /// that mean something in a glob, so the exact text counts too.
-    fn hides(&self, text: &str, separator: char) -> bool {
-        let hide = &self.entry.exposure.hide;
-        let named = |text: &str| self.hidden.is_match(text) || hide.iter().any(|glob| glob == text);
-        !hide.is_empty() && (named(text) || named(&format!("{}{separator}{text}", self.name())))
+    /// Whether `hide` names the resource that these values of a template stand for, as the plugin
+    /// would get them. A variable that is required and has no value stands for any.
+    pub fn hides_values(&self, template: usize, values: &Values) -> bool {
+        if self.hide.is_empty() {
+            return false;
+        }
+        let (rules, route) = (
+            &self.declarations.rules,
+            &self.declarations.routes[template],
+        );
+        let (mut given, mut with_defaults, mut without_defaults) =
+            (Values::new(), Values::new(), Values::new());
+        for variable in &route.variables {
+            let pair = |value: &str| (variable.name.clone(), value.to_owned());
+            let own = values.iter().filter(|(name, _)| *name == variable.name);
+            let own =
+                own.map(|(_, it)| pair(rules.check(variable, it.clone()).as_ref().unwrap_or(it)));
+            let mut own: Values = own.collect();
+            if own.is_empty() && variable.is_required() {
+                own.push(pair(ANY_VALUE));
+            }
+            let default = variable.default.as_deref().map(pair);
+            with_defaults.extend(
+                own.iter()
+                    .cloned()
+                    .chain(default.clone().filter(|_| own.is_empty())),
+            );
+            without_defaults.extend(
+                own.iter()
+                    .filter(|it| Some(*it) != default.as_ref())
+                    .cloned(),
+            );
+            given.append(&mut own);
+        }
+        [given, with_defaults, without_defaults]
+            .iter()
+            .any(|it| self.hide.uri(&route.template.expand(it)))
     }
 
+    /// Whether `hide` names this URI or the resource that it leads to.
     pub fn hides_uri(&self, uri: &str) -> bool {
-        !self.entry.exposure.hide.is_empty()
-            && (self.hides(uri, '+')
-                || self.hides(&percent_decode_str(uri).decode_utf8_lossy(), '+'))
+        !self.hide.is_empty()
+            && (self.hide.uri(uri) || self.matching(uri).is_some_and(|it| self.hides_match(&it)))
+    }
+
+    fn hides_match(&self, found: &Match) -> bool {
+        matches!(self.claims[found.claim].item, Item::Template(index) if self.hides_values(index, &found.variables))
     }
 
     pub fn name(&self) -> &str {
@@ -157,10 +210,11 @@ impl Seat {
     }
 
     /// The terms for a request that starts now.
-    pub fn call(self: &Arc<Self>, member: &Member) -> Call {
+    pub fn call(self: &Arc<Self>, member: &Member, caller: &Caller) -> Call {
         let deadline = Instant::now() + member.plugin.limits().time;
         Call {
             context: Some(self.clone()),
+            owner: caller.owner(),
             deadline,
             follow_up: false,
         }
@@ -182,7 +236,12 @@ impl Seat {
 
     /// The best of its claims for a URI as the plugin spells it.
     pub fn route(&self, uri: &str) -> Option<Match> {
-        if self.hides_uri(uri) {
+        let found = self.matching(uri)?;
+        (!self.hide.uri(uri) && !self.hides_match(&found)).then_some(found)
+    }
+
+    fn matching(&self, uri: &str) -> Option<Match> {
+        if uri.len() > MAX_URI {
             return None;
         }
         let key = comparable(uri);
@@ -201,10 +260,15 @@ impl Seat {
                 variables: self.declarations.routes[index].template.matches(uri)?,
             })
         };
-        let groups = self.templates.prefixes_of(&key);
-        groups
-            .filter_map(|(_, claims)| claims.iter().find_map(try_claim))
-            .min_by_key(|found| found.claim)
+        let groups = || self.templates.prefixes_of(&key).map(|(_, claims)| claims);
+        let steps = groups().map(Vec::len).sum::<usize>() * (self.widest_template + 1) * uri.len();
+        if steps > MAX_MATCHING_STEPS {
+            return None;
+        }
+        long_work::run(steps > long_work::MANY_BYTES, || {
+            let found = groups().filter_map(|claims| claims.iter().find_map(try_claim));
+            found.min_by_key(|found| found.claim)
+        })
     }
 
     pub fn qualify(&self, uri: &str) -> String {

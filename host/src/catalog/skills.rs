@@ -30,7 +30,13 @@ impl Catalog {
                 ))
             })
             .map(|(seat, member)| async move {
-                (seat, member.plugin.skills(listing_call(seat, member)).await)
+                (
+                    seat,
+                    member
+                        .plugin
+                        .skills(listing_call(seat, member, caller))
+                        .await,
+                )
             })
             .collect();
         let mut lists = stream::iter(lists).buffer_unordered(PLUGINS_AT_ONCE);
@@ -104,7 +110,7 @@ impl Catalog {
         }
         let skill = member
             .plugin
-            .skill(seat.call(member), located.uri.clone())
+            .skill(seat.call(member, caller), located.uri.clone())
             .await?;
         let skill = readable(seat, skill).ok_or_else(|| not_found(uri))?;
         // Answer under the spelling that was asked for.

@@ -3,8 +3,8 @@
 //! Words fill the arguments in order, and the rest of the line goes, untouched, to the one that
 //! takes free text. `docs/clients.md` gives the rules with examples.
 
-use super::{Catalog, Rules};
-use crate::model::{Argument, Caller, Object, Prompt, Result, ValueKind, text::fold_case};
+use super::Rules;
+use crate::model::{Argument, Object, Prompt, ValueKind, text::fold_case};
 
 /// Last words of the names that authors give to a long text.
 const LONG_TEXT_NAMES: [&str; 20] = [
@@ -44,28 +44,6 @@ impl From<Object> for Split {
     }
 }
 
-impl Catalog {
-    /// Adds what `line` says to the arguments that were `named`.
-    pub fn split_line(
-        &self,
-        caller: &Caller,
-        name: &str,
-        line: &str,
-        named: Object,
-    ) -> Result<Split> {
-        let (seat, prompt) = self.find_prompt(caller, name)?;
-        Ok(split(prompt, &seat.declarations.rules, line, named))
-    }
-
-    /// Whether the prompt's rules allow these arguments.
-    pub fn accepts(&self, caller: &Caller, name: &str, arguments: Object) -> bool {
-        self.find_prompt(caller, name).is_ok_and(|(seat, prompt)| {
-            let rules = &seat.declarations.rules;
-            (rules.bind_arguments(&prompt.arguments, arguments, |_| {})).is_ok()
-        })
-    }
-}
-
 /// The argument that takes the rest of a line: the declared one, or else the likeliest.
 pub fn free_text(prompt: &Prompt) -> Option<&Argument> {
     let arguments = prompt.listed_arguments();
@@ -84,12 +62,15 @@ pub fn free_text(prompt: &Prompt) -> Option<&Argument> {
     })
 }
 
-fn split(prompt: &Prompt, rules: &Rules, line: &str, mut arguments: Object) -> Split {
+pub fn split(prompt: &Prompt, rules: &Rules, line: &str, mut arguments: Object) -> Split {
     let mut rest = line;
     let free = free_text(prompt);
     // The only argument gets the line exactly, whatever it looks like.
     if free.is_none() || prompt.arguments.len() > 1 {
-        while let Some((argument, value, after)) = by_name(prompt, rest) {
+        for _ in &prompt.arguments {
+            let Some((argument, value, after)) = by_name(prompt, rest) else {
+                break;
+            };
             arguments.insert(argument.name.clone(), value.into());
             rest = after;
         }

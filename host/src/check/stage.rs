@@ -274,6 +274,7 @@ impl Stage {
     fn call(&self) -> Call {
         Call {
             context: Some(Arc::new(Alone(self.member.clone()))),
+            owner: None,
             deadline: Instant::now() + Limits::default().time,
             follow_up: false,
         }

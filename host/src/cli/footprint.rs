@@ -9,7 +9,7 @@ pub const SETTLE: Duration = Duration::from_millis(400);
 
 pub async fn shrink_after_loads(live: Live) {
     let mut reloads = live.changes();
-    live.catalog().await;
+    live.settled().await;
     loop {
         tokio::time::sleep(SETTLE).await;
         // Compiling leaves tens of megabytes free, which an idle allocator would keep.

@@ -25,6 +25,7 @@ use rustix::process::{Resource, getrlimit, setrlimit};
 
 use crate::{
     config::{Config, ConfigError},
+    sandbox::compiler,
     source,
 };
 
@@ -94,6 +95,10 @@ pub struct Usage(pub String);
 const WRONG_USAGE: u8 = 2;
 
 pub fn main() -> ExitCode {
+    let mut arguments = std::env::args_os().skip(1);
+    if arguments.next().is_some_and(|it| it == compiler::COMMAND) {
+        return compiler::main(arguments.filter_map(|it| it.into_string().ok()));
+    }
     let cli = Cli::parse();
     logging::start(matches!(
         cli.command,

@@ -6,7 +6,7 @@ use std::{
     sync::atomic::{AtomicBool, Ordering::Relaxed},
 };
 
-use crate::model::text::escape_block;
+use crate::{model::text::escape_block, variables};
 
 static READER_LEFT: AtomicBool = AtomicBool::new(false);
 
@@ -46,7 +46,7 @@ pub fn error(error: &anyhow::Error) {
     let _ = writeln!(
         io::stderr(),
         "error: {}",
-        escape_block(&format!("{error:#}"))
+        escape_block(&variables::conceal(&format!("{error:#}")))
     );
 }
 

@@ -109,11 +109,11 @@ fn is_prompt_file(path: &Path) -> bool {
 /// Renames the file into place, since a server may be watching it. Unlike an edited config, a
 /// build's output does not keep the owner of the one before.
 pub(super) fn write(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
-    // Renaming over a link or a device would replace that, not what it stands for.
-    if path.symlink_metadata().is_ok_and(|found| !found.is_file()) {
+    // Renaming over a pipe or a device would replace that, not write to it.
+    if path.metadata().is_ok_and(|found| !found.is_file()) {
         return Ok(std::fs::write(path, bytes)?);
     }
-    let path = std::path::absolute(path)?;
+    let path = std::path::absolute(crate::source::link_target(path))?;
     let dir = path.parent().context("it is not a file's path")?;
     std::fs::create_dir_all(dir)?;
     let mut file = tempfile::Builder::new()
@@ -141,10 +141,12 @@ fn describe(Outcome { output, report }: &Outcome) -> Vec<String> {
             .collect(),
     );
     section("Skills", report.skills.clone());
-    let bundled = report.resources.iter().map(|resource| resource.uri.clone());
+    let resources = report.resources.iter();
     section(
         "Resources",
-        bundled.filter(|uri| !uri.starts_with("skill://")).collect(),
+        resources
+            .map(|it| format!("{}  ({})", it.uri, it.file))
+            .collect(),
     );
     section("Partials", report.partials.clone());
 
@@ -162,6 +164,10 @@ fn describe(Outcome { output, report }: &Outcome) -> Vec<String> {
         }
         section(&format!("Skipped ({reason})"), files);
     }
+    section(
+        "Left out as secrets",
+        report.secrets.iter().map(ToString::to_string).collect(),
+    );
     section(
         "Does not carry over",
         report.losses.iter().map(ToString::to_string).collect(),

@@ -11,8 +11,8 @@ use tokio::{
 
 use super::{Global, Usage};
 use crate::{
-    config::AuthConfig,
-    loader::Live,
+    config::ServerConfig,
+    loader::{Live, Transport},
     log,
     mcp::{self, Server},
     model::text::quoted,
@@ -34,14 +34,21 @@ pub struct Args {
 pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
     let config = global.config(&args.plugins)?;
     let listener = match &args.http {
-        Some(address) => Some(listen(address, &config.server.auth).await?),
+        Some(address) => Some(listen(address, &config.server).await?),
         None => None,
     };
     let mut terminate = signal(SignalKind::terminate())?;
     let mut interrupt = signal(SignalKind::interrupt())?;
     log::set_format(config.server.log_format);
     log::write_in_background()?;
-    let live = Live::start(config);
+    let live = Live::start(
+        config,
+        if listener.is_some() {
+            Transport::Http
+        } else {
+            Transport::Stdio
+        },
+    );
     follow_log_format(live.clone());
     tokio::spawn(super::footprint::shrink_after_loads(live.clone()));
     let server = Server::new(live);
@@ -89,8 +96,17 @@ fn follow_log_format(live: Live) {
     });
 }
 
-async fn listen(text: &str, auth: &AuthConfig) -> anyhow::Result<TcpListener> {
-    let address = parse_address(text)?;
+async fn listen(text: &str, config: &ServerConfig) -> anyhow::Result<TcpListener> {
+    let (address, auth) = (parse_address(text)?, &config.auth);
+    if let Some(host) = config.http.public_host().filter(|_| !auth.is_set()) {
+        return Err(Usage(format!(
+            "refusing to serve {}, which is in `allowed_hosts`: anyone who can reach it could use \
+             every plugin\n  add [auth.tokens.NAME] or [auth.oauth] to the config; if a proxy logs \
+             callers in, say so with `proxy = true` under [auth]",
+            quoted(host)
+        ))
+        .into());
+    }
     if !address.ip().is_loopback() && !auth.is_set() {
         return Err(Usage(format!(
             "refusing to listen on {address}: anyone who can reach it could use every plugin\n  \

@@ -58,11 +58,11 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
         plugins,
         clashes: catalog.clashes(),
     };
-    if args.json {
-        output::json(&report)?;
-    } else {
-        output::line(escape_block(&report.text()))?;
-    }
+    let text = match args.json {
+        true => serde_json::to_string_pretty(&report)?,
+        false => escape_block(&report.text()).into(),
+    };
+    output::line(crate::variables::conceal(&text))?;
     Ok(match report.ok {
         true => ExitCode::SUCCESS,
         false if tables.len() < config.plugins.len() => WRONG_USAGE.into(),

@@ -26,9 +26,16 @@ const ALGORITHMS: [(&str, Algorithm); 9] = [
     ("EdDSA", Algorithm::EdDSA),
 ];
 
-/// A token in error is left out, so that it cannot hold back the revocation of another. While the
-/// file has `errors`, logging in never stops being required.
+/// A token in error is left out, so that it cannot hold back the revocation of another. No edit
+/// turns login off in a running server, whose config is `previous`.
 pub fn read(root: &Node, previous: &AuthConfig, errors: &mut Vec<ConfigError>) -> AuthConfig {
+    let mut auth = written(root, previous, errors);
+    auth.still_required = previous.is_required() && auth.tokens.is_empty() && auth.oauth.is_none();
+    auth.lost_proxy = (previous.proxy || previous.lost_proxy) && !auth.is_set();
+    auth
+}
+
+fn written(root: &Node, previous: &AuthConfig, errors: &mut Vec<ConfigError>) -> AuthConfig {
     let Some(table) = root.get("auth") else {
         // The error may be a misspelt `[auth]`.
         return if errors.is_empty() {
@@ -48,7 +55,7 @@ pub fn read(root: &Node, previous: &AuthConfig, errors: &mut Vec<ConfigError>) -
         tokens: tokens.collect(),
         proxy: proxy.map_or(previous.proxy, Option::unwrap_or_default),
         oauth: oauth.unwrap_or_else(|| previous.oauth.clone()),
-        still_required: !errors.is_empty() && previous.is_required(),
+        ..AuthConfig::default()
     }
 }
 

@@ -12,6 +12,7 @@ use super::{
     node::{Node, Result},
     plugin::check_name,
 };
+use crate::model::Globs;
 
 const METHODS: [(&str, Method); 7] = [
     ("GET", Method::GET),
@@ -58,12 +59,21 @@ fn dir(name: &str, node: &Node) -> Result<DirGrant> {
         return Ok(DirGrant {
             path: path(node)?,
             dotfiles: false,
+            exclude: Globs::default(),
         });
     }
-    node.only(&["path", "dotfiles"])?;
+    node.only(&["path", "dotfiles", "exclude"])?;
     Ok(DirGrant {
         path: path(&node.require("path", "\"~/src\"")?)?,
         dotfiles: node.read("dotfiles", Node::flag)?.unwrap_or(false),
+        exclude: node.read("exclude", globs)?.unwrap_or_default(),
+    })
+}
+
+fn globs(list: &Node) -> Result<Globs> {
+    Globs::new(list.texts()?).map_err(|(_, error)| {
+        let fix = "write patterns as in a .gitignore, such as \"secrets/\" or \"*.pem\"";
+        list.error(format!("has a bad pattern: {error}"), fix)
     })
 }
 

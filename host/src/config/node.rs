@@ -228,7 +228,10 @@ impl<'a> Node<'a> {
     /// An empty variable is refused too: it would turn `${DIR}/` into the root folder.
     fn variable(&self, name: &str) -> Result<String> {
         let state = match std::env::var(name) {
-            Ok(value) if !value.is_empty() => return Ok(value),
+            Ok(value) if !value.is_empty() => {
+                crate::variables::remember(name, &value);
+                return Ok(value);
+            }
             Ok(_) => "is empty",
             Err(std::env::VarError::NotPresent) => "is not set",
             Err(std::env::VarError::NotUnicode(_)) => "is not UTF-8",

@@ -140,6 +140,7 @@ fn http(table: &Node) -> Result<HttpConfig> {
     table.only(&[
         "allowed_hosts",
         "allowed_origins",
+        "grants_without_login",
         "max_sessions",
         "max_connections",
         "max_body",
@@ -153,6 +154,9 @@ fn http(table: &Node) -> Result<HttpConfig> {
         allowed_origins: table
             .read("allowed_origins", |n| n.list(origin))?
             .unwrap_or_default(),
+        grants_without_login: table
+            .read("grants_without_login", Node::flag)?
+            .unwrap_or(false),
         max_sessions: table
             .read("max_sessions", count)?
             .unwrap_or(default.max_sessions),

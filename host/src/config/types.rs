@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, fmt, path::PathBuf, sync::Arc, time::Duration};
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::Object;
+use crate::model::{Globs, Object};
 
 /// Keys that concern the whole server.
 #[derive(Debug, Clone, PartialEq)]
@@ -53,6 +53,8 @@ pub struct HttpConfig {
     pub allowed_hosts: Vec<String>,
     /// `Origin` values accepted besides loopback ones.
     pub allowed_origins: Vec<String>,
+    /// The admin's statement that callers who do not log in may use plugins that have grants.
+    pub grants_without_login: bool,
     pub max_sessions: usize,
     pub max_connections: usize,
     pub max_body: usize,
@@ -60,11 +62,24 @@ pub struct HttpConfig {
     pub read_timeout: Duration,
 }
 
+impl HttpConfig {
+    /// A name under which other machines reach the server, as through a proxy.
+    pub fn public_host(&self) -> Option<&String> {
+        let is_local = |host: &str| {
+            format!("http://{host}")
+                .parse()
+                .is_ok_and(|it| super::is_loopback(&it))
+        };
+        self.allowed_hosts.iter().find(|host| !is_local(host))
+    }
+}
+
 impl Default for HttpConfig {
     fn default() -> Self {
         Self {
             allowed_hosts: Vec::new(),
             allowed_origins: Vec::new(),
+            grants_without_login: false,
             max_sessions: 4_096,
             max_connections: 4_096,
             max_body: 16 << 20,
@@ -88,8 +103,10 @@ pub struct AuthConfig {
     /// No two share a name or a token.
     pub tokens: Vec<TokenConfig>,
     pub oauth: Option<OauthConfig>,
-    /// Set when a reload found errors, which must not open the server even if no token is left.
+    /// Set when a running server's last token or issuer has gone, which must not open it.
     pub still_required: bool,
+    /// Set when a running server's `proxy` has gone, and nothing has taken its place.
+    pub lost_proxy: bool,
 }
 
 impl AuthConfig {
@@ -282,6 +299,8 @@ pub struct DirGrant {
     pub path: PathBuf,
     /// Whether entries such as `.env` and `.git` are visible.
     pub dotfiles: bool,
+    /// Entries that look absent.
+    pub exclude: Globs,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

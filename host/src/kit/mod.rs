@@ -46,7 +46,7 @@ impl Language {
     /// writes to standard error.
     pub fn build(self, project: &Path) -> anyhow::Result<Wasm> {
         match self {
-            Self::Markdown => pack::folder(project),
+            Self::Markdown => pack::folder(project).map(|(wasm, _)| wasm),
             Self::Rust => cargo::build(project),
             Self::Python => tools::componentize_py(project),
             Self::TypeScript => tools::jco(project),

@@ -1,14 +1,15 @@
 //! One attempt to bring a plugin up to date.
 
-use std::sync::Arc;
+use std::{pin::pin, sync::Arc, time::Duration};
 
 use anyhow::Result;
-use tokio::{sync::Semaphore, task::spawn_blocking};
+use tokio::{sync::Semaphore, task::spawn_blocking, time::timeout};
 
 use super::stamp::Stamp;
 use crate::{
     catalog::{BadSetting, Member},
-    config::PluginConfig,
+    config::{PluginConfig, Source},
+    long_work, pack,
     sandbox::Sandbox,
     source::{self, Package},
 };
@@ -21,6 +22,7 @@ pub struct Good {
     pub config: PluginConfig,
     /// The trusted key that signed its bytes.
     signer: Option<String>,
+    files: Arc<pack::Files>,
 }
 
 impl Good {
@@ -30,21 +32,21 @@ impl Good {
     }
 
     /// Takes the grants and limits of `config`. It runs no guest code, so it is done at once.
-    pub fn regrant(&mut self, config: &PluginConfig) -> Result<()> {
+    pub fn regrant(&mut self, config: &PluginConfig) {
         if (&self.config.grants, self.config.limits) != (&config.grants, config.limits) {
-            let plugin = self.member.plugin.with_config(config);
-            self.member = Arc::new(Member::new(plugin, &self.config.settings)?);
+            self.member = Arc::new(self.member.with_config(config));
             self.config.grants = config.grants.clone();
             self.config.limits = config.limits;
         }
-        Ok(())
     }
 
     /// The same bytes under `config`, whose grants and limits it has already.
     async fn resettle(mut self, config: &PluginConfig) -> Result<Self> {
         if self.config.settings != config.settings {
             let plugin = self.member.plugin.described_for(config).await?;
-            self.member = Arc::new(Member::new(plugin, &config.settings)?);
+            self.member = Arc::new(long_work::run(true, || {
+                Member::new(plugin, &config.settings)
+            })?);
         }
         self.config = config.clone();
         Ok(self)
@@ -63,38 +65,61 @@ pub struct Outcome {
     pub result: Result<Good>,
     /// Why `result` holds the last good bytes rather than the present ones.
     pub setback: Option<anyhow::Error>,
+    /// Whether it failed to download, which the next try may not.
+    pub may_pass: bool,
 }
 
 /// What all jobs share.
 pub struct Workshop {
     pub sandbox: Result<Arc<Sandbox>, String>,
     turns: Semaphore,
+    /// Each job that is reading files holds a copy.
+    readers: Arc<()>,
 }
 
 impl Workshop {
     /// Enough to keep the cores busy while some wait for the disk.
     const PARALLEL_LOADS: usize = 8;
+    const TURN: Duration = Duration::from_millis(100);
 
     pub fn new() -> Self {
         Self {
             sandbox: Sandbox::new().map_err(|error| format!("{error:#}")),
             turns: Semaphore::new(Self::PARALLEL_LOADS),
+            readers: Arc::default(),
         }
+    }
+
+    /// Whether this machine is reading or compiling, as opposed to waiting for a server or a guest.
+    pub fn is_working(&self) -> bool {
+        Arc::strong_count(&self.readers) > 1
+            || self.sandbox.as_ref().is_ok_and(|it| it.is_compiling())
     }
 }
 
 impl Job {
     pub async fn run(self, workshop: &Workshop) -> Outcome {
-        let _turn = workshop.turns.acquire().await;
-        let config = self.config.clone();
-        let read = spawn_blocking(move || (Stamp::of(&config), source::open(&config))).await;
-        let (stamp, package) = read.unwrap_or_else(|lost| (Stamp::default(), Err(lost.into())));
+        let turn = workshop.turns.acquire().await;
+        let mut loading = pin!(self.attempt(workshop));
+        // A slow plugin goes on without its turn, so that it holds nobody up.
+        if let Ok(outcome) = timeout(Workshop::TURN, &mut loading).await {
+            return outcome;
+        }
+        drop(turn);
+        loading.await
+    }
+
+    async fn attempt(&self, workshop: &Workshop) -> Outcome {
+        let (stamp, package) = self.read(workshop).await;
+        let may_pass = package.is_err() && matches!(self.config.source, Source::Remote(_));
+        let is_withdrawn = self.is_withdrawn(&package);
         let mut result = self
             .load(package, workshop)
             .await
             .map_err(|error| self.placed(error));
         let mut setback = None;
         if result.is_err()
+            && !is_withdrawn
             && let Some(kept) = self.last_good().await
         {
             setback = std::mem::replace(&mut result, Ok(kept)).err();
@@ -103,22 +128,66 @@ impl Job {
             stamp,
             result,
             setback,
+            may_pass,
         }
+    }
+
+    async fn read(&self, workshop: &Workshop) -> (Stamp, Result<Package>) {
+        let config = self.config.clone();
+        if let Source::Remote(remote) = &config.source {
+            return (
+                Stamp::of(&config),
+                source::open_remote(remote, &config).await,
+            );
+        }
+        let reader = workshop.readers.clone();
+        let read = spawn_blocking(move || {
+            let _reading = reader;
+            (Stamp::of(&config), source::open(&config))
+        });
+        read.await
+            .unwrap_or_else(|lost| (Stamp::default(), Err(lost.into())))
+    }
+
+    /// Whether the admin has taken away the source, or a file of it, that the last good version has.
+    fn is_withdrawn(&self, package: &Result<Package>) -> bool {
+        let Source::Path(path) = &self.config.source else {
+            return false;
+        };
+        let files = match package {
+            Ok(package) => &package.files,
+            Err(error) => match error.downcast_ref::<pack::Unusable>() {
+                Some(unusable) => &unusable.files,
+                None => return !path.is_file(),
+            },
+        };
+        self.previous
+            .as_ref()
+            .is_some_and(|good| !good.files.is_subset(files))
     }
 
     async fn load(&self, package: Result<Package>, workshop: &Workshop) -> Result<Good> {
         let sandbox = workshop.sandbox.clone().map_err(anyhow::Error::msg)?;
         let package = package?;
-        let signer = source::verify(&self.config, &package)?;
+        let is_signed = self.config.trusted_keys.is_some();
+        let signer = long_work::run(is_signed, || source::verify(&self.config, &package))?;
+        let files = Arc::new(package.files);
         let same_bytes = |good: &Good| good.member.plugin.digest() == package.wasm.digest();
         if let Some(previous) = self.previous.clone().filter(same_bytes) {
-            return Good { signer, ..previous }.resettle(&self.config).await;
+            return Good {
+                signer,
+                files,
+                ..previous
+            }
+            .resettle(&self.config)
+            .await;
         }
         let member = Member::load(&sandbox, &self.name, package.wasm, &self.config).await?;
         Ok(Good {
             member: Arc::new(member),
             config: self.config.clone(),
             signer,
+            files,
         })
     }
 
@@ -149,6 +218,7 @@ impl Outcome {
             stamp: Stamp::default(),
             result: Err(error.into()),
             setback: None,
+            may_pass: false,
         }
     }
 }

@@ -3,13 +3,14 @@
 mod job;
 mod last_known;
 mod live;
+mod reloader;
 mod roster;
 mod scan;
 mod slot;
 mod stamp;
 mod watch;
 
-pub use self::live::Live;
+pub use self::live::{Live, Transport};
 use self::roster::Roster;
 use crate::{catalog::Catalog, config::Config, model::text::escape_block};
 

@@ -6,7 +6,10 @@ use std::{
     sync::Arc,
 };
 
-use tokio::task::{Id, JoinSet, spawn_blocking};
+use tokio::{
+    task::{Id, JoinSet, spawn_blocking},
+    time::Instant,
+};
 
 use super::{
     job::{Job, Outcome, Workshop},
@@ -16,7 +19,7 @@ use super::{
 };
 use crate::{
     catalog::Entry,
-    config::{Config, PluginEntry},
+    config::{Config, PluginEntry, Source},
 };
 
 pub struct Roster {
@@ -94,7 +97,43 @@ impl Roster {
         let workshop = self.workshop.clone();
         let handle = self.jobs.spawn(async move { job.run(&workshop).await });
         self.owners.insert(handle.id(), name.to_owned());
-        slot.job = Some(handle);
+        (slot.job, slot.retry_at) = (Some(handle), None);
+    }
+
+    pub fn next_retry(&self) -> Option<Instant> {
+        self.slots.values().filter_map(|slot| slot.retry_at).min()
+    }
+
+    /// Starts the downloads that are due to be tried again.
+    pub fn retry(&mut self) {
+        let is_due = |slot: &Slot| slot.retry_at.is_some_and(|at| at <= Instant::now());
+        let due = self.slots.iter().filter(|(_, slot)| is_due(slot));
+        for name in Vec::from_iter(due.map(|(name, _)| name.clone())) {
+            self.start(&name);
+        }
+    }
+
+    pub fn is_working(&self) -> bool {
+        self.workshop.is_working()
+    }
+
+    /// The plugins that are loading, each with where it is downloaded from.
+    pub fn awaited(&self) -> Vec<String> {
+        let loading = self.slots.iter().filter(|(_, slot)| slot.job.is_some());
+        let described = loading.map(
+            |(name, slot)| match slot.wish.as_ref().map(|it| &it.source) {
+                Ok(Source::Remote(remote)) => format!("{name:?} from {remote}"),
+                _ => format!("{name:?}"),
+            },
+        );
+        described.collect()
+    }
+
+    /// Gives the plugins that are still loading the names that they had in an earlier process.
+    pub fn recall_loading(&mut self) {
+        for slot in self.slots.values_mut().filter(|slot| slot.job.is_some()) {
+            recall(slot, &self.workshop);
+        }
     }
 
     pub fn is_loading(&self) -> bool {
@@ -149,7 +188,7 @@ impl Roster {
 }
 
 fn recall(slot: &mut Slot, workshop: &Workshop) {
-    if let (true, None, Ok(sandbox)) = (slot.has_failed(), &slot.last_known, &workshop.sandbox) {
+    if let (None, None, Ok(sandbox)) = (&slot.good, &slot.last_known, &workshop.sandbox) {
         slot.last_known = slot.key.recall(sandbox.cache());
     }
 }

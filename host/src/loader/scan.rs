@@ -97,7 +97,13 @@ impl Scanner {
                 self.config = config;
                 let complain =
                     |error| format!("the rest of the config applies, but not this: {error}");
-                errors.iter().map(complain).collect()
+                let auth = &self.config.server.auth;
+                let closed = (auth.still_required || auth.lost_proxy).then(|| {
+                    "nobody can log in, so HTTP requests are refused; add a token under [auth], \
+                     or restart the server to run it without that login"
+                        .to_owned()
+                });
+                errors.iter().map(complain).chain(closed).collect()
             }
             Err(error) => vec![format!("keeping the previous config: {error}")],
         }

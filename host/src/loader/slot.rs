@@ -1,8 +1,8 @@
 //! One enabled plugin: what the config asks of it, and what can be served meanwhile.
 
-use std::sync::Arc;
+use std::time::Duration;
 
-use tokio::task::AbortHandle;
+use tokio::{task::AbortHandle, time::Instant};
 
 use super::{
     job::{Good, Outcome},
@@ -14,6 +14,9 @@ use crate::{
     config::{ConfigError, Exposure, PluginConfig},
     model::text::escape_block,
 };
+
+const FIRST_PAUSE: Duration = Duration::from_secs(1);
+const LONGEST_PAUSE: Duration = Duration::from_mins(5);
 
 pub struct Slot {
     pub key: Key,
@@ -30,6 +33,9 @@ pub struct Slot {
     pub unsaved: bool,
     pub stamp: Stamp,
     pub job: Option<AbortHandle>,
+    /// When a download that failed is tried again.
+    pub retry_at: Option<Instant>,
+    next_pause: Duration,
     /// The trouble that the log has already been told of.
     reported: Option<String>,
 }
@@ -46,6 +52,8 @@ impl Slot {
             unsaved: false,
             stamp: Stamp::default(),
             job: None,
+            retry_at: None,
+            next_pause: FIRST_PAUSE,
             reported: None,
         }
     }
@@ -63,18 +71,13 @@ impl Slot {
             return false;
         }
         self.stop();
+        (self.retry_at, self.next_pause) = (None, FIRST_PAUSE);
         self.wish = wish;
         match (&self.wish, &mut self.good) {
             (Err(error), _) => self.failure = Some(error.to_string()),
             (Ok(config), Some(good)) => {
-                if good.regrant(config).is_err() {
-                    self.good = None;
-                }
-                if self
-                    .good
-                    .as_ref()
-                    .is_none_or(|good| good.check(config).is_err())
-                {
+                good.regrant(config);
+                if good.check(config).is_err() {
                     self.failure = Some("its new version is still loading".into());
                 }
             }
@@ -87,6 +90,10 @@ impl Slot {
         self.job = None;
         self.stamp = outcome.stamp;
         self.setback = outcome.setback.map(|error| format!("{error:#}"));
+        if outcome.may_pass {
+            self.retry_at = Some(Instant::now() + self.next_pause);
+            self.next_pause = LONGEST_PAUSE.min(2 * self.next_pause);
+        }
         match outcome.result {
             Ok(good) => {
                 self.good = Some(good);
@@ -113,18 +120,20 @@ impl Slot {
         }
     }
 
-    pub fn has_failed(&self) -> bool {
-        self.failure.is_some()
-    }
-
-    /// `None` for a new plugin that is still loading.
+    /// `None` for a plugin that is loading for the first time. One that has loaded before, if only
+    /// in an earlier process, keeps its names meanwhile.
     pub fn entry(&self, name: &str) -> Option<Entry> {
+        let last_known = self.last_known.as_ref().map(|last| last.manifest.clone());
         let state = match (&self.failure, &self.good) {
             (Some(cause), _) => Err(Failure {
                 cause: cause.clone(),
-                last_known: self.last_known.as_ref().map(|last| last.manifest.clone()),
+                last_known,
             }),
-            (None, good) => Ok(Arc::clone(&good.as_ref()?.member)),
+            (None, Some(good)) => Ok(good.member.clone()),
+            (None, None) => Err(Failure {
+                cause: "it is still loading".into(),
+                last_known: Some(last_known?),
+            }),
         };
         let exposure = match &self.wish {
             Ok(config) => config.exposure.clone(),

@@ -1,5 +1,6 @@
 //! The log, as text or JSON. It goes to standard error, so that standard output stays pure.
 
+pub mod audit;
 mod sink;
 
 use std::{
@@ -14,7 +15,7 @@ use tracing::{Event, Subscriber, field::Field};
 use tracing_subscriber::{Layer, layer::Context};
 
 pub use self::sink::{flush, write_in_background};
-use crate::{config::LogFormat, model::text::escape_line};
+use crate::{config::LogFormat, model::text::escape_line, variables};
 
 static JSON: AtomicBool = AtomicBool::new(false);
 
@@ -37,6 +38,7 @@ impl<S: Subscriber> Layer<S> for Lines {
         }
         let mut message = String::new();
         event.record(&mut |_: &Field, value: &dyn Debug| message += &format!("{value:?}"));
+        let message = variables::conceal(&message).into_owned();
         let level = event.metadata().level().as_str();
         if is_json() {
             json(level, &Message { message });
@@ -47,7 +49,7 @@ impl<S: Subscriber> Layer<S> for Lines {
 }
 
 /// Logs a record that no log level silences.
-pub fn audit(record: &impl Serialize) {
+fn unsilenced(record: &impl Serialize) {
     if is_json() {
         json("AUDIT", record);
     } else {

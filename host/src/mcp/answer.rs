@@ -12,7 +12,10 @@ use super::{
     json::{Fields, Json, to_json},
     revision::Revision,
 };
-use crate::model::{Error, ErrorKind, Object};
+use crate::{
+    long_work,
+    model::{Error, ErrorKind, Object},
+};
 
 /// This server's name and version.
 pub struct ServerInfo;
@@ -73,7 +76,7 @@ impl<'a, T: Fields> Answer<'a, T> {
         // Room for the envelope, and for escapes in ordinary text.
         let body = self.body.size_hint();
         let mut json = Json::with_capacity(320 + body + body / 16);
-        json.object(|json| {
+        let write = |json: &mut Json| {
             json.key("jsonrpc").word("2.0");
             json.key("id").value(id);
             json.key("result").object(|json| {
@@ -84,7 +87,8 @@ impl<'a, T: Fields> Answer<'a, T> {
                     json.optional("_meta", self.meta);
                 }
             });
-        });
+        };
+        long_work::run(body > long_work::MANY_BYTES, || json.object(write));
         json.finish()
     }
 

@@ -10,6 +10,7 @@ use tokio::time::{Instant, timeout_at};
 use super::{
     answer::Answer,
     call::{Invocation, Retry},
+    frame,
     json::to_json,
     revision::Revision,
     server::Origin,
@@ -126,7 +127,7 @@ impl Progress {
             Some(state) => URL_SAFE_NO_PAD
                 .decode(state)
                 .ok()
-                .and_then(|json| serde_json::from_slice(&json).ok())
+                .and_then(|json| frame::parse_nested(&json))
                 .ok_or_else(|| {
                     Error::invalid("`requestState` is damaged; get the prompt again without it")
                 })?,

@@ -7,10 +7,10 @@ use rmcp::{
 use serde::{Deserialize, Deserializer, de::Error as _};
 use serde_json::{Value, value::RawValue};
 
-use super::{client::Client, revision::Revision};
+use super::{client::Client, frame, revision::Revision};
 use crate::{
     clients::claude_code::HOOK_TOOL,
-    model::{Object, text::quoted},
+    model::{MAX_NAME, MAX_URI, Object, text::quoted},
 };
 
 #[derive(Debug, Clone)]
@@ -113,7 +113,7 @@ pub fn as_arguments(value: Value) -> Option<Object> {
         Value::Object(arguments) => Some(arguments),
         Value::Null => Some(Object::new()),
         Value::String(text) if text.trim().is_empty() => Some(Object::new()),
-        Value::String(text) => as_arguments(serde_json::from_str(&text).ok()?),
+        Value::String(text) => as_arguments(frame::parse_nested(text.as_bytes())?),
         Value::Array(pairs) => {
             let pair = |mut pair: Value| {
                 let value = pair.get_mut("value")?.take();
@@ -225,6 +225,55 @@ impl Call {
             "ping" => Ok(Self::Ping),
             _ => Err(unknown_method(method)),
         }
+    }
+
+    /// Refuses what is too long to be real, before anything is matched, hashed or kept.
+    pub fn within_limits(self) -> Result<Self, ErrorData> {
+        /// Well above what a prompt can declare.
+        const MAX_ARGUMENTS: usize = 1_024;
+        let at_most = |what: &str, size: usize, most: usize, unit: &str| match size <= most {
+            true => Ok(()),
+            false => Err(ErrorData::invalid_params(
+                format!("{what} may have at most {most} {unit}"),
+                None,
+            )),
+        };
+        let name = |text: &str| at_most("a name", text.len(), 2 * MAX_NAME, "bytes");
+        let uri = |text: &str| at_most("a URI", text.len(), MAX_URI, "bytes");
+        let arguments = |all: &Object| {
+            at_most("a request", all.len(), MAX_ARGUMENTS, "arguments")?;
+            all.keys().try_for_each(|key| name(key))
+        };
+        match &self {
+            Self::GetPrompt(it) | Self::UseTool(it) | Self::HoldText(it) => {
+                name(&it.name).and(arguments(&it.arguments))?;
+            }
+            Self::Read(it) | Self::GetSkill(it) | Self::Subscribe(it) | Self::Unsubscribe(it) => {
+                uri(it)?
+            }
+            Self::Complete(it) => {
+                match &it.reference {
+                    Reference::Prompt { name: text } => name(text)?,
+                    Reference::Template { uri: text } => uri(text)?,
+                }
+                name(&it.argument.name).and(arguments(&it.known))?;
+                at_most(
+                    "a value being completed",
+                    it.argument.value.len(),
+                    MAX_URI,
+                    "bytes",
+                )?;
+            }
+            // It holds a URI or a plugin's own cursor, escaped and in Base64.
+            Self::List(_, Some(cursor)) => at_most("a cursor", cursor.len(), 8 * MAX_URI, "bytes")?,
+            Self::Listen(it) => it
+                .resource_subscriptions
+                .iter()
+                .flatten()
+                .try_for_each(|it| uri(it))?,
+            Self::List(_, None) | Self::Initialize(_) | Self::Discover | Self::Ping => {}
+        }
+        Ok(self)
     }
 
     /// The prompt, tool or resource that the call names.

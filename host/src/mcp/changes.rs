@@ -10,27 +10,29 @@ use std::{
         Arc,
         atomic::{AtomicU64, Ordering},
     },
+    time::Instant,
 };
 
 use parking_lot::Mutex;
-use tokio::sync::{Notify, Semaphore, watch};
+use tokio::sync::{Notify, watch};
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::{
-    catalog::Catalog,
+    catalog::{self, Catalog},
     config::Exposure,
     loader::Live,
-    model::{Caller, Error, ErrorKind, Result},
+    log::audit,
+    long_work,
+    model::{Caller, Error, ErrorKind, Result, Size},
+    shares::{Claim, Share, Shares},
 };
 
 /// Resources that one session or listen subscribes to.
 const MAX_SUBSCRIPTIONS: usize = 1_024;
 /// Resources watched in all.
 const MAX_WATCHED: usize = 4_096;
-/// Reads for subscriptions that run at once, so that they never crowd out requests.
+/// Reads for subscriptions that run at once in one plugin, so that they never crowd out requests.
 const CONCURRENT_READS: usize = 4;
-/// Bytes of a subscribed URI, which is kept as long as the subscription.
-const MAX_URI: usize = 8 << 10;
 /// Pages of the resource list compared after a reload.
 const COMPARED_PAGES: usize = 20;
 
@@ -46,7 +48,9 @@ pub struct Changes {
     live: Live,
     inboxes: Mutex<HashMap<u64, Arc<Inbox>>>,
     watched: Mutex<HashMap<Key, Watched>>,
-    reads: Semaphore,
+    watches: Arc<Shares>,
+    /// By the plugin's name.
+    reads: Mutex<HashMap<String, Arc<Shares>>>,
     last_id: AtomicU64,
 }
 
@@ -57,6 +61,7 @@ struct Watched {
     /// Set once the first read is done: an error if there is no such resource.
     started: watch::Receiver<Option<Result<()>>>,
     _poller: AbortOnDropHandle<()>,
+    _share: Share,
 }
 
 /// A set, so that a client that is slow to read gets each notice once and costs no more memory.
@@ -80,7 +85,8 @@ impl Changes {
             live,
             inboxes: Mutex::default(),
             watched: Mutex::default(),
-            reads: Semaphore::new(CONCURRENT_READS),
+            watches: Arc::default(),
+            reads: Mutex::default(),
             last_id: AtomicU64::new(0),
         });
         tokio::spawn(changes.clone().compare_lists(reloads));
@@ -106,7 +112,7 @@ impl Changes {
 
     async fn compare_lists(self: Arc<Self>, mut reloads: watch::Receiver<()>) {
         let mut had_tools = self.live.server().tools;
-        let mut old = self.live.catalog().await;
+        let mut old = self.live.settled().await;
         while reloads.changed().await.is_ok() {
             let (new, has_tools) = (self.live.catalog().await, self.live.server().tools);
             let inboxes: Vec<_> = self.inboxes.lock().values().cloned().collect();
@@ -155,23 +161,50 @@ impl Changes {
     }
 
     async fn fingerprint(&self, (caller, uri): &Key) -> Result<u64> {
-        let _turn = self.reads.acquire().await;
+        let reads = {
+            let catalog = self.live.catalog().await;
+            let plugin = catalog
+                .uri_owner(caller, uri)
+                .map(|it| &catalog.owned(it).0.name);
+            self.reads
+                .lock()
+                .entry(plugin.cloned().unwrap_or_default())
+                .or_default()
+                .clone()
+        };
+        let _turn = reads.take(one_for(caller, CONCURRENT_READS)).await;
         let catalog = self.live.catalog().await;
         // Boxed, so that a poller is small while it sleeps.
         let reading = Box::pin(catalog.read_fresh(caller, uri)).await?;
         let mut hasher = DefaultHasher::new();
-        for contents in &reading.contents {
-            (&contents.uri, &contents.mime_type, contents.body.as_bytes()).hash(&mut hasher);
-        }
+        long_work::run(reading.size() > long_work::MANY_BYTES, || {
+            for contents in &reading.contents {
+                (&contents.uri, &contents.mime_type, contents.body.as_bytes()).hash(&mut hasher);
+            }
+        });
         Ok(hasher.finish())
     }
 }
 
+fn one_for(caller: &Caller, capacity: usize) -> Claim {
+    Claim {
+        owner: caller.owner(),
+        amount: 1,
+        capacity,
+    }
+}
+
 async fn changed_lists(old: &Catalog, new: &Catalog, caller: &Caller) -> Vec<Notice> {
-    let prompts = !old.all_prompts(caller).eq(new.all_prompts(caller));
-    let resources = !old.all_templates(caller).eq(new.all_templates(caller))
-        || !(old.all_fixed_resources(caller)).eq(new.all_fixed_resources(caller))
-        || (listers(old) != listers(new) && !list_alike(old, new, caller).await);
+    let (prompts, declared) = long_work::run(true, || {
+        let templates = !old.all_templates(caller).eq(new.all_templates(caller));
+        let fixed = !(old.all_fixed_resources(caller)).eq(new.all_fixed_resources(caller));
+        (
+            !old.all_prompts(caller).eq(new.all_prompts(caller)),
+            templates || fixed,
+        )
+    });
+    let resources =
+        declared || (listers(old) != listers(new) && !list_alike(old, new, caller).await);
     let prompts = prompts.then_some(Notice::Prompts);
     let resources = resources.then_some(Notice::Resources);
     prompts.into_iter().chain(resources).collect()
@@ -240,7 +273,22 @@ impl Listener {
             self.register(uri)?;
         }
         for uri in std::mem::take(uris) {
-            if self.subscribe(&uri).await.is_ok() {
+            let start = Instant::now();
+            let outcome = self.subscribe(&uri).await;
+            // The listen's own line names no resource, and comes only when it ends.
+            if audit::covers(&self.inbox.caller) {
+                let (caller, catalog) = (&self.inbox.caller, self.changes.live.catalog().await);
+                let owned = catalog.uri_owner(caller, &uri).map(|it| catalog.owned(it));
+                let outcome = audit::outcome(outcome.as_ref().err().map(|error| error.kind));
+                catalog::audit(
+                    caller,
+                    "resources/subscribe",
+                    owned,
+                    outcome,
+                    start.elapsed(),
+                );
+            }
+            if outcome.is_ok() {
                 uris.push(uri);
             }
         }
@@ -249,10 +297,6 @@ impl Listener {
 
     fn register(&self, uri: &str) -> Result<watch::Receiver<Option<Result<()>>>> {
         let full = |message: String| Err(Error::new(ErrorKind::Unavailable, message));
-        if uri.len() > MAX_URI {
-            let message = format!("a subscribed URI may have at most {MAX_URI} bytes");
-            return Err(Error::invalid(message));
-        }
         let mut uris = self.uris.lock();
         if uris.len() >= MAX_SUBSCRIPTIONS && !uris.contains(uri) {
             return full(format!(
@@ -260,20 +304,22 @@ impl Listener {
             ));
         }
         let mut all = self.changes.watched.lock();
-        let count = all.len();
         let watched = match all.entry((self.inbox.caller.clone(), uri.to_owned())) {
             Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(_) if count >= MAX_WATCHED => {
-                return full(format!(
-                    "the server already watches {MAX_WATCHED} resources, which is its limit"
-                ));
-            }
             Entry::Vacant(entry) => {
+                let claim = one_for(&self.inbox.caller, MAX_WATCHED);
+                let Some(_share) = self.changes.watches.try_take(claim) else {
+                    return full(format!(
+                        "the server watches at most {MAX_WATCHED} resources, of which one caller \
+                         gets a share; end a subscription first"
+                    ));
+                };
                 let (sender, started) = watch::channel(None);
                 let poller = self.changes.clone().poll(entry.key().clone(), sender);
                 entry.insert(Watched {
                     subscribers: HashMap::new(),
                     started,
+                    _share,
                     _poller: AbortOnDropHandle::new(tokio::spawn(poller)),
                 })
             }

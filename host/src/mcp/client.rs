@@ -10,7 +10,10 @@ use super::revision::Revision;
 use crate::{
     clients::{Loses, Quirks},
     config::ServerConfig,
-    model::text::quoted,
+    model::{
+        MAX_NAME,
+        text::{quoted, shortened},
+    },
 };
 
 #[derive(Debug, Clone)]
@@ -31,7 +34,9 @@ impl Client {
         let has_forms = capabilities
             .elicitation
             .is_some_and(|modes| modes.form.is_some() || modes.url.is_none());
-        let name: Arc<str> = info.map(|info| info.name.into()).unwrap_or_default();
+        let name: Arc<str> = info
+            .map(|info| shortened(&info.name, MAX_NAME).into())
+            .unwrap_or_default();
         Self {
             revision,
             quirks: Quirks::of(&name),
@@ -98,7 +103,7 @@ impl Introduction {
             serde_json::from_str(raw?.get()).ok()
         }
         let meta: Meta = part(Some(meta))?;
-        let version: String = part(meta.version)?;
+        let version: String = shortened(&part::<String>(meta.version)?, MAX_NAME).into();
         let Some(revision) = Revision::parse(&version) else {
             return Some(Self {
                 client: Err(unsupported(&version)),

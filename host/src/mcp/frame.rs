@@ -7,14 +7,20 @@ use std::{
 
 use regex::bytes::Regex;
 use rmcp::{ErrorData, model::RequestId};
-use serde::{Deserialize, Deserializer, de::IgnoredAny};
+use serde::{
+    Deserialize, Deserializer,
+    de::{DeserializeOwned, IgnoredAny},
+};
 use serde_json::{Value, value::RawValue};
 
 use super::{
     call::{self, Arguments, Call, Params},
     client::{self, Client, Introduction},
 };
-use crate::model::Object;
+use crate::{
+    long_work,
+    model::{MAX_NAME, Object},
+};
 
 /// Requests in one batch. Their answers are all held until the last is ready.
 const MAX_BATCH: usize = 100;
@@ -76,6 +82,10 @@ impl Request {
 
 impl Frame {
     pub fn parse(bytes: &[u8]) -> Self {
+        long_work::run(bytes.len() > long_work::MANY_BYTES, || Self::read(bytes))
+    }
+
+    fn read(bytes: &[u8]) -> Self {
         let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
         let refuse = |error| Self::One(Incoming::Invalid(guess_id(bytes), error));
         let Ok(text) = str::from_utf8(bytes) else {
@@ -183,8 +193,12 @@ impl<P> Envelope<'_, P> {
         if self.jsonrpc.map(RawValue::get) != Some("\"2.0\"") {
             return invalid(id, "`jsonrpc` must be \"2.0\"");
         }
-        let Ok(method) = serde_json::from_str::<String>(method.get()) else {
-            return invalid(id, "`method` must be a string");
+        let method = Some(method.get()).filter(|it| it.len() <= MAX_NAME);
+        let Some(Ok(method)) = method.map(serde_json::from_str::<String>) else {
+            return invalid(
+                id,
+                format!("`method` must be a string of at most {MAX_NAME} bytes"),
+            );
         };
         if self.id.is_none() {
             let params = params.ok().filter(|_| method == "notifications/cancelled");
@@ -192,11 +206,14 @@ impl<P> Envelope<'_, P> {
             return cancelled.map_or(Incoming::Ignored, Incoming::Cancel);
         }
         let Some(id) = id else {
-            return invalid(None, "`id` must be a string or an integer");
+            return invalid(
+                None,
+                format!("`id` must be an integer, or a string of at most {MAX_NAME} bytes"),
+            );
         };
         let meta = params.as_ref().ok().and_then(|params| params.meta);
         let call = match params {
-            Ok(params) => Call::parse(&method, params),
+            Ok(params) => Call::parse(&method, params).and_then(Call::within_limits),
             Err(error) => {
                 let cause = match call::describe(error) {
                     cause if cause.starts_with("duplicate") => cause,
@@ -227,8 +244,15 @@ impl<P> Envelope<'_, P> {
     }
 }
 
+/// JSON that came as text within a message, under the same limit as the message.
+pub fn parse_nested<T: DeserializeOwned>(json: &[u8]) -> Option<T> {
+    let parse = || serde_json::from_slice(Some(json).filter(|it| !has_too_many_values(it))?).ok();
+    long_work::run(json.len() > long_work::MANY_BYTES, parse)
+}
+
 fn parse_id(json: &str) -> Option<RequestId> {
     match json.parse() {
+        _ if json.len() > MAX_NAME => None,
         Ok(number) => Some(RequestId::Number(number)),
         Err(_) => serde_json::from_str(json).ok().map(RequestId::String),
     }

@@ -14,7 +14,7 @@ use super::{
     client::Client,
     frame::{self, Accepted, Frame, Incoming},
     link::{Event, Finisher, Job, Kind, Link, Outgoing, Sink},
-    load::{Load, Ticket},
+    load::{Footprint, Load, Ticket},
     server::Server,
     session::Session,
 };
@@ -36,7 +36,7 @@ impl Inlet {
     /// Starts a session. Messages that belong to no request go to `notices`.
     pub fn open(server: &Arc<Server>, caller: Caller, notices: Sink) -> Self {
         let (events, receiver) = mpsc::unbounded_channel();
-        let load = Load::of_session();
+        let load = Arc::<Load>::default();
         let closing = server.stopping.child_token();
         let link = Link::new(receiver, notices, closing.clone());
         let running = rmcp::service::serve_directly(Finisher, link, None);
@@ -74,23 +74,26 @@ impl Inlet {
         }
     }
 
-    /// Takes a frame of `size` bytes whose answer goes to `sink`, once there is room for it.
-    pub async fn deliver(&self, frame: Frame, size: usize, sink: &Sink) {
+    /// Takes a frame whose answer goes to `sink`, once there is room for it.
+    pub async fn deliver(&self, frame: Frame, size: Footprint, sink: &Sink) {
         match self.screen(frame) {
             Frame::One(message) => self.take(message, size, sink).await,
             Frame::Batch(messages) => {
                 self.load.room().await;
                 let (parts, receiver) = mpsc::unbounded_channel();
                 tokio::spawn(gather(receiver, sink.clone(), self.load.clone()));
-                let share = size / messages.len();
+                let share = Footprint {
+                    bytes: size.bytes / messages.len(),
+                    ..size
+                };
                 for message in messages {
-                    self.take(message, share, &parts).await;
+                    self.take(message, share.clone(), &parts).await;
                 }
             }
         }
     }
 
-    async fn take(&self, message: Incoming, size: usize, sink: &Sink) {
+    async fn take(&self, message: Incoming, size: Footprint, sink: &Sink) {
         let event = match message {
             Incoming::Ignored => return,
             Incoming::Cancel(id) => Event::Cancel(id),
@@ -130,7 +133,7 @@ impl Inlet {
     async fn refuse(&self, id: Option<RequestId>, error: ErrorData, sink: &Sink) {
         self.load.room().await;
         let json = encode_error(id.clone(), error);
-        respond(sink, id, json, self.load.ticket(0));
+        respond(sink, id, json, self.load.ticket(Footprint::default()));
     }
 }
 
@@ -167,6 +170,6 @@ async fn gather(mut parts: mpsc::UnboundedReceiver<Outgoing>, sink: Sink, load: 
     }
     if !array.is_empty() {
         array.push(']');
-        respond(&sink, None, array, load.ticket(0));
+        respond(&sink, None, array, load.ticket(Footprint::default()));
     }
 }

@@ -12,6 +12,8 @@ use std::{
 
 use tokio::sync::Notify;
 
+use crate::shares::Share;
+
 /// Requests in flight. Well above one plugin's share of the sandbox, so that a slow plugin leaves
 /// room for the others, and below the length of its queue, so that none is ever turned away.
 const MAX_CALLS: usize = 256;
@@ -19,11 +21,9 @@ const MAX_CALLS: usize = 256;
 const MAX_BYTES: usize = 16 << 20;
 /// Bytes of unwritten answers at which the calls in flight pause too: each could add 8 MiB.
 const MAX_UNWRITTEN: usize = 48 << 20;
-/// The same over all HTTP connections, each of which holds one answer.
-const MAX_UNREAD: usize = 256 << 20;
 
+#[derive(Default)]
 pub struct Load {
-    max_unwritten: usize,
     calls: AtomicUsize,
     received: AtomicUsize,
     unwritten: AtomicUsize,
@@ -31,27 +31,9 @@ pub struct Load {
 }
 
 impl Load {
-    pub fn of_session() -> Arc<Self> {
-        Self::new(MAX_UNWRITTEN)
-    }
-
-    pub fn of_connections() -> Arc<Self> {
-        Self::new(MAX_UNREAD)
-    }
-
-    fn new(max_unwritten: usize) -> Arc<Self> {
-        Arc::new(Self {
-            max_unwritten,
-            calls: 0.into(),
-            received: 0.into(),
-            unwritten: 0.into(),
-            eased: Notify::new(),
-        })
-    }
-
     /// Whether few enough answers are unwritten for calls to go on.
-    pub fn keeps_up(&self) -> bool {
-        self.unwritten.load(SeqCst) < self.max_unwritten
+    fn keeps_up(&self) -> bool {
+        self.unwritten.load(SeqCst) < MAX_UNWRITTEN
     }
 
     /// Waits until there is room for another request.
@@ -68,12 +50,13 @@ impl Load {
         self.until(|| self.calls.load(SeqCst) == 0).await;
     }
 
-    /// Counts a request of `bytes` until the ticket is dropped.
-    pub fn ticket(self: &Arc<Self>, bytes: usize) -> Arc<Ticket> {
+    /// Counts a request until the ticket is dropped.
+    pub fn ticket(self: &Arc<Self>, Footprint { bytes, share }: Footprint) -> Arc<Ticket> {
         self.calls.fetch_add(1, SeqCst);
         self.received.fetch_add(bytes, SeqCst);
         Arc::new(Ticket {
             size: bytes,
+            _share: share,
             load: self.clone(),
             calls: 1.into(),
             received: bytes.into(),
@@ -106,10 +89,19 @@ impl Load {
     }
 }
 
+/// The memory that a request keeps.
+#[derive(Clone, Default)]
+pub struct Footprint {
+    pub bytes: usize,
+    /// Over HTTP, its part of what all bodies may take. The request can outlive its connection.
+    pub share: Option<Arc<Share>>,
+}
+
 /// One request's share of the [`Load`].
 pub struct Ticket {
     /// The bytes of the request.
     pub size: usize,
+    _share: Option<Arc<Share>>,
     load: Arc<Load>,
     calls: AtomicUsize,
     received: AtomicUsize,

@@ -23,7 +23,9 @@ mod session;
 mod skills;
 mod slash;
 pub mod stdio;
+mod subject;
 mod tools;
+mod unread;
 
 use serde_json::Value;
 

@@ -21,13 +21,13 @@ use super::{
     client::Client,
     content::{CompletionView, ReadingView, TemplateView},
     json::{Fields, to_value},
-    load::Load,
     observe::{Metrics, Observation},
     revision::Revision,
     session::Channel,
     skills,
     slash::{self, HeldTexts, PromptList},
-    tools,
+    subject, tools,
+    unread::Unread,
 };
 use crate::{
     clients::{Typing, opencode},
@@ -42,7 +42,7 @@ pub struct Server {
     /// Cancelled when no more requests should be taken.
     pub(super) stopping: CancellationToken,
     /// Large answers that HTTP clients have yet to read.
-    pub(super) unread: Arc<Load>,
+    pub(super) unread: Arc<Unread>,
     prompt_list: PromptList,
     pub(super) held_texts: HeldTexts,
     /// Kept only once HTTP is served, since nothing else can ask for them.
@@ -79,7 +79,7 @@ impl Server {
             changes: Changes::follow(live.clone()),
             live,
             stopping: CancellationToken::new(),
-            unread: Load::of_connections(),
+            unread: Arc::default(),
             prompt_list: PromptList::default(),
             held_texts: HeldTexts::default(),
             metrics: OnceLock::new(),
@@ -98,6 +98,9 @@ impl Server {
             Call::Read(uri) | Call::Subscribe(uri) => Some(uri.clone()),
             _ => None,
         };
+        if !self.live.is_settled() {
+            Box::pin(subject::wait_for_plugins(&self.live, &call, origin)).await;
+        }
         let observation = Observation::start(&self.live, self.metrics.get(), origin, &call).await;
         // A failure that the client gets as a result, since it would hide an error.
         let mut reported = None;

@@ -26,7 +26,10 @@ use super::{
     load::{Load, Ticket},
     server::{Origin, Server},
 };
-use crate::model::{Caller, Error, ErrorKind, Object, Result};
+use crate::{
+    model::{Caller, Error, ErrorKind, Object, Result},
+    shares::Owner,
+};
 
 /// Open questions and listens in one session.
 const MAX_WAITING: usize = 256;
@@ -36,6 +39,7 @@ const PLACE: usize = 1 << 20;
 pub struct Session {
     server: Arc<Server>,
     caller: Caller,
+    owner: Owner,
     peer: Peer<RoleServer>,
     load: Arc<Load>,
     closing: CancellationToken,
@@ -54,6 +58,7 @@ impl Session {
     ) -> Self {
         Self {
             server,
+            owner: caller.owner(),
             caller,
             peer,
             load,
@@ -80,7 +85,10 @@ impl Session {
             }),
         };
         let call = pin!(AssertUnwindSafe(self.server.call(request.call, &origin)).catch_unwind());
-        let outcome = self.load.pace(pin!(self.server.unread.pace(call))).await;
+        let outcome = self
+            .load
+            .pace(pin!(self.server.unread.pace(&self.owner, call)))
+            .await;
         let outcome =
             outcome.unwrap_or_else(|_| Err(ErrorData::internal_error("the server panicked", None)));
         let json = outcome.unwrap_or_else(|error| encode_error(Some(id.clone()), error));

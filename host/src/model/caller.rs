@@ -14,12 +14,24 @@ pub enum Caller {
 }
 
 impl Caller {
+    /// The name of everyone whom a proxy logs in.
+    pub const PROXY: &str = "proxy";
+
     pub fn name(&self) -> &str {
         match self {
             Self::Local => "local",
             Self::Anonymous => "anonymous",
             Self::User { name, .. } => name,
         }
+    }
+
+    /// Whose share of the server they use. Nobody's, for those who cannot be told apart.
+    pub fn owner_name(&self) -> Option<&str> {
+        Some(self.name()).filter(|name| self.is_logged_in() && *name != Self::PROXY)
+    }
+
+    pub fn owner(&self) -> Option<std::sync::Arc<str>> {
+        self.owner_name().map(Into::into)
     }
 
     /// Whether what they are given may differ from what others are, and so is private.

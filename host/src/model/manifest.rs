@@ -102,6 +102,16 @@ pub struct Choice {
     pub title: Option<String>,
 }
 
+/// Tests choices against `value`. Folding is slow, so a very long value must be spelled exactly.
+pub fn same_but_for_case(value: &str) -> impl Fn(&&Choice) -> bool + use<> {
+    let folded = (value.len() <= super::MAX_NAME).then(|| fold_case(value));
+    move |choice| {
+        folded
+            .as_ref()
+            .is_some_and(|it| *it == fold_case(&choice.value))
+    }
+}
+
 /// A prompt's argument, a template's variable or a setting's rules.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -139,9 +149,8 @@ impl Argument {
 
     /// Whether `value` is one of its choices or suggestions, in any letter case.
     pub fn offers(&self, value: &str) -> bool {
-        let value = fold_case(value);
         let mut offered = self.choices.iter().chain(&self.suggestions);
-        offered.any(|choice| fold_case(&choice.value) == value)
+        offered.find(same_but_for_case(value)).is_some()
     }
 }
 

@@ -3,6 +3,7 @@
 mod caller;
 mod content;
 mod error;
+mod globs;
 mod manifest;
 mod request;
 mod size;
@@ -14,6 +15,7 @@ use serde_json::Value;
 pub use caller::*;
 pub use content::*;
 pub use error::*;
+pub use globs::*;
 pub use manifest::*;
 pub use request::*;
 pub use size::Size;
@@ -36,6 +38,11 @@ pub fn is_shallow(object: &Object) -> bool {
     }
     object.values().all(|value| fits(value, META_DEPTH - 1))
 }
+
+/// Bytes of a URI, and of a cursor or a value being completed.
+pub const MAX_URI: usize = 8 << 10;
+/// Bytes of a name or an id.
+pub const MAX_NAME: usize = 1 << 10;
 
 /// Named values in order, such as a prompt's validated arguments.
 pub type Values = Vec<(String, String)>;

@@ -78,6 +78,7 @@ pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
     let typed = fold_accents(typed);
     candidates
         .into_iter()
+        .filter(|candidate| candidate.len() <= 400)
         .map(|candidate| {
             (
                 strsim::jaro_winkler(&typed, &fold_accents(candidate)),
@@ -87,4 +88,20 @@ pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
         .filter(|(score, _)| *score > 0.8)
         .max_by(|a, b| a.0.total_cmp(&b.0))
         .map(|(_, candidate)| candidate)
+}
+
+/// Up to a screenful of items for an error message.
+pub fn some_of(items: impl ExactSizeIterator<Item = impl AsRef<str>>) -> String {
+    const SHOWN: usize = 30;
+    let left_out = items.len().saturating_sub(SHOWN);
+    let shown: Vec<_> = items
+        .take(SHOWN)
+        .map(|item| escape_line(&shortened(item.as_ref(), 200)).into_owned())
+        .collect();
+    let shown = shown.join(", ");
+    if left_out == 0 {
+        shown
+    } else {
+        format!("{shown} and {left_out} more")
+    }
 }

@@ -83,7 +83,7 @@ impl Library {
                 return Ok((Self::default(), report));
             }
         };
-        let sources = walk::find(dir, &settings.exclude, &mut report)?;
+        let sources = walk::find(dir, &settings, &mut report)?;
         let mut reader = Reader {
             settings: &settings,
             sources: &sources,
@@ -163,7 +163,7 @@ impl<'a> Reader<'a> {
                 }
                 Ok(Outcome::Prompt(draft)) => self.add_prompt(path, draft),
                 Ok(Outcome::Skipped(reason)) => others.push(Remark::new(path, reason)),
-                Err(problem) => self.report.problems.push(problem),
+                Err(problem) => self.report.note_unread(problem),
             }
         }
         (self.report.skipped).extend(others.into_iter().filter(|other| !is_needed(&other.file)));
@@ -175,6 +175,9 @@ impl<'a> Reader<'a> {
             let uri = file_uri(&self.settings.name, &source.path);
             self.add_resource(source, uri, &source.path);
         }
+        let secrets = self.report.secrets.iter();
+        let embedded = secrets.filter(|it| needs.resources.contains(&it.file));
+        self.report.problems.extend(embedded.cloned());
         self.report.partials = Vec::from_iter(needs.partials);
         self.library.templates = needs.templates;
         Ok(())
@@ -272,7 +275,7 @@ impl<'a> Reader<'a> {
             for source in self.files_of(folder) {
                 let uri = skill.uri_of(&source.path);
                 self.add_resource(source, uri.clone(), skill.relative(&source.path));
-                uris.insert(uri);
+                uris.extend(Some(uri).filter(|uri| self.library.resources.contains_key(uri)));
             }
             if let Some((_, entry)) = self.library.resources.get_mut(&skill.uri_of(&skill.path)) {
                 entry.name = skill.text_of("name").unwrap_or_else(|| skill.path.clone());
@@ -302,7 +305,7 @@ impl<'a> Reader<'a> {
                         .files
                         .insert(path.clone(), File::new(path, bytes));
                 }
-                Err(problem) => return self.report.problems.push(problem),
+                Err(problem) => return self.report.note_unread(problem),
             }
         }
         let file = &self.library.files[path];
@@ -350,6 +353,7 @@ impl<'a> Reader<'a> {
         report.skills = skills.map(|(skill, _)| skill.uri_of(&skill.path)).collect();
         for remarks in [
             &mut report.skipped,
+            &mut report.secrets,
             &mut report.losses,
             &mut report.problems,
         ] {

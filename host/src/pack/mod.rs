@@ -13,6 +13,7 @@ mod losses;
 mod placeholders;
 mod prompt;
 mod report;
+mod secrets;
 mod settings;
 mod shared {
     pub mod format;
@@ -26,7 +27,7 @@ mod template {
 }
 mod walk;
 
-use std::path::Path;
+use std::{collections::BTreeSet, path::Path};
 
 use anyhow::bail;
 
@@ -58,18 +59,38 @@ pub fn with_report(dir: &Path) -> anyhow::Result<Packed> {
     pack(dir, Losses::Find)
 }
 
-/// Packs a folder to serve it. Fails if any file cannot be used, naming each.
-pub fn folder(dir: &Path) -> anyhow::Result<Wasm> {
+/// Files of a folder, by their paths within it.
+pub type Files = BTreeSet<String>;
+
+/// A folder with files that cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Unusable {
+    message: String,
+    /// What it would have packed, had those been whole.
+    pub files: Files,
+}
+
+/// Packs a folder to serve it, and says from which files. Fails if any cannot be used, naming each.
+pub fn folder(dir: &Path) -> anyhow::Result<(Wasm, Files)> {
     let Packed { report, component } = pack(dir, Losses::Ignore)?;
+    for secret in &report.secrets {
+        tracing::warn!("in {}, not serving {secret}", dir.display());
+    }
+    let prompts = report.prompts.iter().map(|it| &it.file);
+    let resources = report.resources.iter().map(|it| &it.file);
+    let broken = report.problems.iter().map(|it| &it.file);
+    let files = prompts.chain(resources).chain(broken).cloned().collect();
     let Some(component) = component else {
         let problems: Vec<_> = report.problems.iter().map(Remark::to_string).collect();
-        bail!(
+        let message = format!(
             "cannot pack {}:\n  {}",
             dir.display(),
             problems.join("\n  ")
         );
+        bail!(Unusable { message, files });
     };
-    Ok(Wasm::new(component))
+    Ok((Wasm::new(component), files))
 }
 
 fn pack(dir: &Path, losses: Losses) -> anyhow::Result<Packed> {

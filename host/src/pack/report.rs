@@ -16,6 +16,8 @@ pub struct Report {
     /// Files that templates include.
     pub partials: Vec<String>,
     pub skipped: Vec<Remark>,
+    /// Keys and credentials, which are left out.
+    pub secrets: Vec<Remark>,
     /// What a file's own tool would act on, and a plugin cannot.
     pub losses: Vec<Remark>,
     /// Files that cannot be used.
@@ -42,14 +44,34 @@ pub struct Remark {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<usize>,
     pub message: String,
+    #[serde(skip)]
+    pub(super) is_secret: bool,
+}
+
+impl Report {
+    /// A file that could not be read is an error, unless it was refused as a secret.
+    pub(super) fn note_unread(&mut self, remark: Remark) {
+        match remark.is_secret {
+            true => self.secrets.push(remark),
+            false => self.problems.push(remark),
+        }
+    }
 }
 
 impl Remark {
+    pub(super) fn secret(file: &str, message: String) -> Self {
+        Self {
+            is_secret: true,
+            ..Self::new(file, message)
+        }
+    }
+
     pub(super) fn new(file: &str, message: impl Into<String>) -> Self {
         Self {
             file: file.into(),
             line: None,
             message: message.into(),
+            is_secret: false,
         }
     }
 

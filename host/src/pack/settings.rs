@@ -2,7 +2,6 @@
 
 use std::{fs, path::Path};
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -11,7 +10,7 @@ use super::{
     report::{Remark, line_at},
     walk::Source,
 };
-use crate::model::{is_plugin_name, text::quoted};
+use crate::model::{Globs, is_plugin_name, text::quoted};
 
 /// The manifest's file name.
 pub const MANIFEST: &str = "prompthost-pack.toml";
@@ -25,6 +24,7 @@ struct Written {
     include: Vec<Spanned<String>>,
     exclude: Vec<Spanned<String>>,
     resources: Vec<Spanned<String>>,
+    allow_secrets: Vec<Spanned<String>>,
     embeds: Vec<String>,
     positional: Option<Spanned<toml::Value>>,
 }
@@ -38,22 +38,11 @@ pub struct Settings {
     pub include: Globs,
     pub exclude: Globs,
     pub resources: Globs,
+    /// Packed even though they look like keys or credentials.
+    pub allow_secrets: Globs,
     /// The plugins whose resources templates embed.
     pub embeds: Vec<String>,
     pub positional: Positional,
-}
-
-/// Patterns as in a `.gitignore`, in any letter case.
-pub struct Globs(Gitignore);
-
-impl Globs {
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    pub fn matches(&self, path: &str, is_dir: bool) -> bool {
-        (self.0.matched_path_or_any_parents(path, is_dir)).is_ignore()
-    }
 }
 
 impl Settings {
@@ -66,6 +55,7 @@ impl Settings {
         let source = found.map(|disk| Source {
             path: MANIFEST.into(),
             disk,
+            may_be_secret: true,
         });
         Self::parse(&source.map_or(Ok(String::new()), |source| source.text())?)
     }
@@ -77,16 +67,13 @@ impl Settings {
             problem(at, error.message().into())
         })?;
         let globs = |patterns: Vec<Spanned<String>>| {
-            let mut builder = GitignoreBuilder::new(".");
-            let invalid = |at, error: ignore::Error| problem(at, error.to_string());
-            builder.case_insensitive(true).map_err(|e| invalid(0, e))?;
-            for pattern in &patterns {
-                let glob = pattern.get_ref();
-                let glob = glob.strip_prefix('.').filter(|rest| rest.starts_with('/'));
-                let glob: String = super::walk::composed(glob.unwrap_or(pattern.get_ref()));
-                (builder.add_line(None, &glob)).map_err(|e| invalid(pattern.span().start, e))?;
-            }
-            builder.build().map(Globs).map_err(|e| invalid(0, e))
+            let texts = patterns.iter().map(|it| it.get_ref().clone()).collect();
+            Globs::new(texts).map_err(|(index, error)| {
+                problem(
+                    patterns.get(index).map_or(0, |it| it.span().start),
+                    error.to_string(),
+                )
+            })
         };
         if let Some(name) = written
             .name
@@ -112,6 +99,7 @@ impl Settings {
             include: globs(written.include)?,
             exclude: globs(written.exclude)?,
             resources: globs(written.resources)?,
+            allow_secrets: globs(written.allow_secrets)?,
             embeds: written.embeds,
             positional: positional.transpose()?.unwrap_or_default(),
         })

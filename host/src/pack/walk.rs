@@ -8,13 +8,13 @@ use std::{
 };
 
 use anyhow::{Context, ensure};
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
-use unicode_normalization::UnicodeNormalization;
 
 use super::{
     report::{Remark, Report, line_at},
-    settings::{Globs, MANIFEST},
+    secrets,
+    settings::{MANIFEST, Settings},
 };
+use crate::{git_ignores::GitIgnores, model::composed};
 
 /// The Skills extension's size for a whole skill, and twice what a call returns by default.
 const FILE_SIZE: u64 = 16 << 20;
@@ -30,6 +30,8 @@ pub struct Source {
     /// Within the folder, with `/` and composed characters on every system.
     pub path: String,
     pub disk: PathBuf,
+    /// Whether the manifest allows it whatever it holds.
+    pub may_be_secret: bool,
 }
 
 /// By path.
@@ -50,7 +52,12 @@ impl Source {
             file.take(FILE_SIZE).read_to_end(&mut bytes)?;
             Ok(bytes)
         };
-        read().map_err(|error| Remark::new(&self.path, format!("cannot read it: {error}")))
+        let bytes =
+            read().map_err(|error| Remark::new(&self.path, format!("cannot read it: {error}")))?;
+        match secrets::by_content(&bytes).filter(|_| !self.may_be_secret) {
+            Some(reason) => Err(Remark::secret(&self.path, reason)),
+            None => Ok(bytes),
+        }
     }
 
     /// The text without a BOM, and with plain line ends.
@@ -79,56 +86,26 @@ impl Source {
     }
 }
 
-/// macOS hands out names with their accents as separate characters.
-pub fn composed(name: &str) -> String {
-    if name.is_ascii() {
-        name.into()
-    } else {
-        name.nfc().collect()
-    }
-}
-
-pub fn find(dir: &Path, exclude: &Globs, report: &mut Report) -> anyhow::Result<Sources> {
+pub fn find(dir: &Path, settings: &Settings, report: &mut Report) -> anyhow::Result<Sources> {
     let unreadable = || format!("cannot read the folder {}", dir.display());
     let root = dir.canonicalize().with_context(unreadable)?;
     ensure!(root.is_dir(), "{} is not a folder", dir.display());
     let mut walk = Walk {
-        exclude,
-        ignores: outer_ignores(&root),
+        settings,
         report,
         sources: Sources::new(),
         links: Vec::new(),
         entries: 0,
     };
-    walk.visit(&root, "").with_context(unreadable)?;
+    let ignores = GitIgnores::of(&root).with_context(unreadable)?;
+    walk.visit(&root, "", &ignores).with_context(unreadable)?;
     walk.follow_links(&root).with_context(unreadable)?;
     Ok(walk.sources)
 }
 
-/// The rules that git applies to the folder from outside it, weakest first.
-fn outer_ignores(root: &Path) -> Vec<Gitignore> {
-    let Some(top) = root.ancestors().find(|dir| dir.join(".git").exists()) else {
-        return Vec::new();
-    };
-    let mut local = GitignoreBuilder::new(top);
-    local.add(top.join(".git/info/exclude"));
-    let mut ignores = vec![GitignoreBuilder::new(top).build_global().0];
-    ignores.extend(local.build());
-    let parents = root.ancestors().skip(1);
-    let parents: Vec<_> = parents.take_while(|dir| dir.starts_with(top)).collect();
-    ignores.extend(parents.into_iter().rev().map(ignores_in));
-    ignores
-}
-
-/// Like git, this passes over a missing file and lines that are not patterns.
-fn ignores_in(dir: &Path) -> Gitignore {
-    Gitignore::new(dir.join(".gitignore")).0
-}
-
 /// The `ignore` crate's own walker cannot say what it left out.
 struct Walk<'a> {
-    exclude: &'a Globs,
-    ignores: Vec<Gitignore>,
+    settings: &'a Settings,
     report: &'a mut Report,
     sources: Sources,
     links: Vec<Source>,
@@ -136,39 +113,43 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    fn visit(&mut self, dir: &Path, prefix: &str) -> anyhow::Result<()> {
+    fn visit(&mut self, dir: &Path, prefix: &str, ignores: &GitIgnores) -> anyhow::Result<()> {
         ensure!(
             prefix.matches('/').count() <= DEPTH,
             "{prefix} lies more than {DEPTH} folders deep; move or exclude it"
         );
         let entries = fs::read_dir(dir).with_context(|| format!("./{prefix}"))?;
-        self.ignores.push(ignores_in(dir));
         for entry in entries {
             self.count()?;
             let entry = entry?;
             let (name, kind) = (entry.file_name(), entry.file_type()?);
+            let path = [prefix, &composed(&name.to_string_lossy())].concat();
+            let may_be_secret = self.settings.allow_secrets.matches(&path, false);
             let source = Source {
-                path: [prefix, &composed(&name.to_string_lossy())].concat(),
+                path,
                 disk: entry.path(),
+                may_be_secret,
             };
             let reason = match name.to_str() {
                 None => Some("its name is not UTF-8"),
                 Some(name) if name.starts_with('.') => Some("hidden"),
                 _ if source.path.eq_ignore_ascii_case(MANIFEST) => continue,
-                _ if self.is_ignored(&source.disk, kind.is_dir()) => Some("ignored by git"),
-                _ if self.exclude.matches(&source.path, kind.is_dir()) => Some(EXCLUDED),
+                _ if ignores.ignores(&source.disk, kind.is_dir()) => Some("ignored by git"),
+                _ if self.settings.exclude.matches(&source.path, kind.is_dir()) => Some(EXCLUDED),
                 _ => None,
             };
             let slash = if kind.is_dir() { "/" } else { "" };
             match reason {
                 Some(reason) => self.skip(&(source.path + slash), reason),
-                None if kind.is_dir() => self.visit(&source.disk, &(source.path + slash))?,
+                None if kind.is_dir() => {
+                    let ignores = ignores.enter(&source.disk)?;
+                    self.visit(&source.disk, &(source.path + slash), &ignores)?;
+                }
                 None if kind.is_symlink() => self.links.push(source),
                 None if kind.is_file() => self.add(source),
                 None => self.skip(&source.path, "not a regular file"),
             }
         }
-        self.ignores.pop();
         Ok(())
     }
 
@@ -195,22 +176,17 @@ impl Walk<'_> {
             for source in reached {
                 self.count()?;
                 let path = [&link.path, &source.path[inside.len()..]].concat();
-                if self.exclude.matches(&path, false) {
+                if self.settings.exclude.matches(&path, false) {
                     self.skip(&path, EXCLUDED);
                 } else {
-                    let disk = source.disk.clone();
-                    self.add(Source { path, disk });
+                    self.add(Source {
+                        path,
+                        ..source.clone()
+                    });
                 }
             }
         }
         Ok(())
-    }
-
-    fn is_ignored(&self, disk: &Path, is_dir: bool) -> bool {
-        let mut verdicts = (self.ignores.iter().rev()).map(|rules| rules.matched(disk, is_dir));
-        verdicts
-            .find(|verdict| !verdict.is_none())
-            .is_some_and(|verdict| verdict.is_ignore())
     }
 
     fn count(&mut self) -> anyhow::Result<()> {
@@ -223,6 +199,13 @@ impl Walk<'_> {
     }
 
     fn add(&mut self, source: Source) {
+        let name = source.path.rsplit('/').next().unwrap_or_default();
+        if let Some(reason) = secrets::by_name(name).filter(|_| !source.may_be_secret) {
+            return self
+                .report
+                .secrets
+                .push(Remark::secret(&source.path, reason));
+        }
         if let Some(twin) = self.sources.insert(source.path.clone(), source) {
             let message = "two files spell this name in different Unicode forms; rename one";
             self.report.problems.push(Remark::new(&twin.path, message));

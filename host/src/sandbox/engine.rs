@@ -14,27 +14,39 @@ const TABLES_PER_PLUGIN: u32 = 8;
 const CORE_INSTANCES_PER_PLUGIN: u32 = 200;
 const TABLE_ELEMENTS: usize = 100_000;
 
-/// The engine, and the settings under which code for it is compiled.
-pub fn create() -> anyhow::Result<(Engine, Config)> {
-    let mut config = common();
-    let engine = Engine::new(config.clone().allocation_strategy(pool())).or_else(|error| {
-        tracing::warn!(
-            "calls will be slower, since there is no address space for a pool of instances \
-             ({error:#}); raise `ulimit -v` if you can"
-        );
-        // Without a reservation, compiled code checks bounds itself and memories move as they grow.
-        config.memory_reservation(0).memory_guard_size(64 << 10);
-        Engine::new(config.memory_reservation_for_growth(4 << 20))
-    })?;
-    Ok((engine, config))
+/// How guests' memories lie in the address space, which compiled code depends on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Layout {
+    Reserved,
+    /// Compiled code checks bounds itself, and memories move as they grow.
+    Movable,
 }
 
-/// Compiles with an engine and threads of its own, since both keep what they allocated until they end.
-pub fn compile(config: &Config, wasm: &[u8]) -> wasmtime::Result<Vec<u8>> {
+pub fn create() -> anyhow::Result<(Engine, Layout)> {
+    match Engine::new(common().allocation_strategy(pool())) {
+        Ok(engine) => Ok((engine, Layout::Reserved)),
+        Err(error) => {
+            tracing::warn!(
+                "calls will be slower, since there is no address space for a pool of instances \
+                 ({error:#}); raise `ulimit -v` if you can"
+            );
+            Ok((Engine::new(&config(Layout::Movable))?, Layout::Movable))
+        }
+    }
+}
+
+pub fn compile(layout: Layout, wasm: &[u8]) -> wasmtime::Result<Vec<u8>> {
     let lean = post_return::strip(wasm).ok();
-    let compile = || Engine::new(config)?.precompile_component(lean.as_deref().unwrap_or(wasm));
-    rayon::ThreadPoolBuilder::new()
-        .build_scoped(rayon::ThreadBuilder::run, |pool| pool.install(compile))?
+    Engine::new(&config(layout))?.precompile_component(lean.as_deref().unwrap_or(wasm))
+}
+
+fn config(layout: Layout) -> Config {
+    let mut config = common();
+    if let Layout::Movable = layout {
+        config.memory_reservation(0).memory_guard_size(64 << 10);
+        config.memory_reservation_for_growth(4 << 20);
+    }
+    config
 }
 
 fn common() -> Config {

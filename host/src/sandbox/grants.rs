@@ -60,6 +60,15 @@ impl Access {
         !self.grants.is_empty()
     }
 
+    /// Whether it is granted a folder or a URL, and so may act with rights that its caller lacks.
+    pub fn reaches_outside(&self) -> bool {
+        !self.grants.dirs.is_empty() || !self.grants.http.is_empty()
+    }
+
+    pub fn embedded_plugins(&self) -> &[String] {
+        &self.grants.embeds
+    }
+
     /// What it wants and gets none of.
     pub fn ungranted(&self) -> impl Iterator<Item = &Want> {
         self.wants.iter().filter(|want| match &want.capability {

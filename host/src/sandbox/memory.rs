@@ -57,12 +57,12 @@ impl Account {
         if held > plugin.limits.memory {
             return Err(OutOfMemory::Call);
         }
-        if !plugin.memory.take(bytes, Limits::PLUGIN_MEMORY) {
+        if !plugin.lane.memory.take(bytes, Limits::PLUGIN_MEMORY) {
             return Err(OutOfMemory::Plugin);
         }
         let ceiling = Limits::TOTAL_MEMORY - if held > SMALL_CALL { RESERVE } else { 0 };
         if !plugin.sandbox.memory.take(bytes, ceiling) {
-            plugin.memory.release(bytes);
+            plugin.lane.memory.release(bytes);
             return Err(OutOfMemory::Total);
         }
         self.held = held;
@@ -73,7 +73,7 @@ impl Account {
 
 impl Drop for Account {
     fn drop(&mut self) {
-        self.plugin.memory.release(self.held);
+        self.plugin.lane.memory.release(self.held);
         self.plugin.sandbox.memory.release(self.held);
         self.plugin.lane.expect(self.held);
         self.plugin.peak_memory.fetch_max(self.held, Relaxed);

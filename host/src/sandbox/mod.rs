@@ -2,6 +2,7 @@
 //! The only module that knows wasmtime and the WIT.
 
 mod bindings;
+pub mod compiler;
 mod convert;
 mod engine;
 mod files;
@@ -25,36 +26,45 @@ use std::{
 
 use anyhow::{Context as _, anyhow};
 use parking_lot::Mutex;
-use tokio::sync::Semaphore;
+use tokio::sync::OnceCell;
 use wasmtime::{Engine, component::Linker};
 
+use self::{
+    compiler::Compiler,
+    memory::Tally,
+    program::Program,
+    schedule::{Lane, Pool},
+    state::State,
+    ticker::Ticker,
+};
 pub use self::{
     grants::config_lines,
     http::Responder,
     plugin::{Call, Context, Interface, Offer, Plugin, PromptReply},
     schedule::CONCURRENT_CALLS,
 };
-use self::{memory::Tally, program::Program, state::State, ticker::Ticker};
 use crate::{
     cache::Cache,
     config::PluginConfig,
+    long_work,
     model::{Manifest, Wasm, sha256},
 };
 
 /// Filled by the first plugin with these bytes; others with the same digest wait for it.
-type ProgramSlot = OnceLock<Result<Arc<Program>, String>>;
+type ProgramSlot = OnceCell<Result<Arc<Program>, String>>;
 
 /// What all plugins share.
 pub struct Sandbox {
     engine: Engine,
-    compiler: wasmtime::Config,
+    compiler: Compiler,
     /// Without WASI and with it, each made at its first use.
     linkers: [OnceLock<Linker<State>>; 2],
     cache: Cache,
     programs: Mutex<HashMap<String, Weak<ProgramSlot>>>,
     ticker: Ticker,
-    /// One permit for each instance that the pool holds, since a full pool fails rather than waits.
-    instances: Arc<Semaphore>,
+    instances: Pool,
+    /// By the plugin's name.
+    lanes: Mutex<HashMap<String, Weak<Lane>>>,
     memory: Tally,
     transport: http::Transport,
     /// The time since 1970 at which guests' wall clocks stand still.
@@ -79,19 +89,24 @@ impl Sandbox {
         transport: http::Transport,
         stopped_at: Option<Duration>,
     ) -> anyhow::Result<Arc<Self>> {
-        let (engine, compiler) = engine::create().context("cannot start the WebAssembly engine")?;
+        let (engine, layout) = engine::create().context("cannot start the WebAssembly engine")?;
         Ok(Arc::new(Self {
             linkers: Default::default(),
             cache: Cache::open(),
             programs: Mutex::default(),
             ticker: Ticker::start(&engine)?,
-            instances: Arc::new(Semaphore::new(engine::INSTANCES as usize)),
+            instances: Pool::default(),
+            lanes: Mutex::default(),
             memory: Tally::default(),
             transport,
             stopped_at,
             engine,
-            compiler,
+            compiler: Compiler::new(layout),
         }))
+    }
+
+    pub fn is_compiling(&self) -> bool {
+        self.compiler.is_busy()
     }
 
     pub fn cache(&self) -> &Cache {
@@ -109,26 +124,25 @@ impl Sandbox {
         let settings = serde_json::to_string(&config.settings)?;
         let key =
             sha256(format!("{} {digest} {settings}", env!("CARGO_PKG_VERSION"))) + ".manifest";
-        let slot = self.program_slot(&digest);
+        let slot = shared(&self.programs, &digest, ProgramSlot::new);
 
-        let (sandbox, shared, entry) = (self.clone(), slot.clone(), key.clone());
-        let (program, cached) = tokio::task::spawn_blocking(move || {
-            let compile = || Program::load(&sandbox, &wasm).map_err(|error| format!("{error:#}"));
-            let program = shared.get_or_init(|| compile().map(Arc::new)).clone();
-            let json = sandbox.cache.read(&entry);
-            (
-                program,
-                json.and_then(|json| serde_json::from_slice::<Manifest>(&json).ok()),
-            )
-        })
-        .await?;
+        // Dropping this future ends the compiler, and whoever else waits for these bytes starts one.
+        let compile = async || {
+            let program = Program::load(self, wasm).await;
+            program.map(Arc::new).map_err(|error| format!("{error:#}"))
+        };
+        let program = slot.get_or_init(compile).await.clone();
         let program = program.map_err(|cause| anyhow!(cause))?;
+        let (sandbox, entry) = (self.clone(), key.clone());
+        let read = move || serde_json::from_slice::<Manifest>(&sandbox.cache.read(&entry)?).ok();
+        let cached = tokio::task::spawn_blocking(read).await?;
 
         let manifest = match cached {
             Some(manifest) => manifest,
             None => {
                 let manifest = plugin::describe(self, name, &program, config, settings).await?;
-                self.cache.write(&key, &serde_json::to_vec(&manifest)?);
+                let write = || serde_json::to_vec(&manifest).map(|it| self.cache.write(&key, &it));
+                long_work::run(true, write)?;
                 manifest
             }
         };
@@ -142,18 +156,24 @@ impl Sandbox {
         self.linkers[usize::from(with_wasi)].get_or_init(link)
     }
 
-    fn program_slot(&self, digest: &str) -> Arc<ProgramSlot> {
-        let mut programs = self.programs.lock();
-        programs
-            .get(digest)
-            .and_then(Weak::upgrade)
-            .unwrap_or_else(|| {
-                if programs.len() == programs.capacity() {
-                    programs.retain(|_, slot| slot.strong_count() > 0);
-                }
-                let slot = Arc::default();
-                programs.insert(digest.to_owned(), Arc::downgrade(&slot));
-                slot
-            })
+    fn lane(&self, plugin: &str) -> Arc<Lane> {
+        shared(&self.lanes, plugin, || Lane::new(plugin))
     }
+}
+
+/// The value under `key`, for as long as anyone uses it.
+fn shared<T>(
+    table: &Mutex<HashMap<String, Weak<T>>>,
+    key: &str,
+    new: impl FnOnce() -> T,
+) -> Arc<T> {
+    let mut table = table.lock();
+    table.get(key).and_then(Weak::upgrade).unwrap_or_else(|| {
+        if table.len() == table.capacity() {
+            table.retain(|_, value| value.strong_count() > 0);
+        }
+        let value = Arc::new(new());
+        table.insert(key.to_owned(), Arc::downgrade(&value));
+        value
+    })
 }

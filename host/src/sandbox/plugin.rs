@@ -18,8 +18,10 @@ use crate::{
     config::{Grants, Limits, PluginConfig},
     model::{
         self, Completion, Draft, Error, ErrorKind, Manifest, Page, Reading, Rendering, Result,
-        Size, Skill, Target, Values, text::escape_line,
+        Size, Skill, Target, Values,
+        text::{escape_line, shortened},
     },
+    shares::Owner,
 };
 
 /// Room for some 100,000 prompts.
@@ -37,6 +39,7 @@ pub trait Context: Send + Sync {
 pub struct Call {
     /// Absent during `describe`.
     pub context: Option<Arc<dyn Context>>,
+    pub owner: Owner,
     pub deadline: Instant,
     /// Whether it belongs to a request that is already under way, which a full queue does not refuse.
     pub follow_up: bool,
@@ -95,6 +98,7 @@ pub(super) async fn describe(
     let runner = Runner::new(sandbox, name, label, program.clone(), limits, access);
     let call = Call {
         context: None,
+        owner: None,
         deadline: Instant::now() + limits.time,
         follow_up: false,
     };
@@ -118,7 +122,10 @@ impl Plugin {
         manifest: Manifest,
         config: &PluginConfig,
     ) -> Self {
-        let label = format!("plugin \"{name}\" {}", escape_line(&manifest.version));
+        let label = format!(
+            "plugin \"{name}\" {}",
+            escape_line(&shortened(&manifest.version, 100))
+        );
         let access = Access::new(name, &label, &manifest.wants, &config.grants);
         let runner = Runner::new(sandbox, name, label, program, config.limits, access);
         Self {

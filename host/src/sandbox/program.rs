@@ -3,9 +3,12 @@
 use std::{
     hash::{DefaultHasher, Hash, Hasher},
     marker::PhantomData,
+    os::fd::AsRawFd,
+    sync::Arc,
 };
 
 use anyhow::{Context as _, anyhow, bail};
+use tokio::task::spawn_blocking;
 use wasmtime::{
     Store,
     component::{
@@ -17,7 +20,6 @@ use wasmtime::{
 use super::{
     Sandbox,
     bindings::{completions, host, manifest, prompts, resources, skills, types},
-    engine,
     state::State,
 };
 use crate::model::{Values, Wasm};
@@ -57,8 +59,37 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn load(sandbox: &Sandbox, wasm: &Wasm) -> anyhow::Result<Self> {
-        let component = compile(sandbox, wasm)?;
+    pub async fn load(sandbox: &Arc<Sandbox>, wasm: Wasm) -> anyhow::Result<Self> {
+        check_header(wasm.bytes())?;
+        let mut settings = DefaultHasher::new();
+        sandbox
+            .engine
+            .precompile_compatibility_hash()
+            .hash(&mut settings);
+        let key = format!("{}-{:016x}.code", wasm.digest(), settings.finish());
+        let (shared, entry) = (sandbox.clone(), key.clone());
+        let from_cache = move || cached(&shared, &entry).map(|it| Self::link(&shared, it));
+        if let Some(program) = spawn_blocking(from_cache).await? {
+            return program;
+        }
+        // The command line shows a spinner while this span is open.
+        let _progress = (wasm.bytes().len() >= SLOW_TO_COMPILE)
+            .then(|| tracing::info_span!(target: "prompthost::compile", "compile"));
+        let code = sandbox.compiler.compile(wasm.bytes()).await?;
+        let sandbox = sandbox.clone();
+        spawn_blocking(move || {
+            sandbox.cache.write(&key, &code);
+            // Code mapped from the file takes memory only where it runs.
+            // SAFETY: this same program has just compiled `code`, under this engine's settings.
+            let fresh = || unsafe { Component::deserialize(&sandbox.engine, &code) };
+            let component = cached(&sandbox, &key).map_or_else(fresh, Ok);
+            let too_much = |error| anyhow!("it needs more than the sandbox allows ({error:#})");
+            Self::link(&sandbox, component.map_err(too_much)?)
+        })
+        .await?
+    }
+
+    fn link(sandbox: &Sandbox, component: Component) -> anyhow::Result<Self> {
         if component
             .get_export_index(None, interface_name("manifest").as_str())
             .is_none()
@@ -109,45 +140,25 @@ impl Program {
     }
 }
 
-fn compile(sandbox: &Sandbox, wasm: &Wasm) -> anyhow::Result<Component> {
-    match wasm.bytes() {
+fn check_header(wasm: &[u8]) -> anyhow::Result<()> {
+    match wasm {
         [] => bail!("the file is empty; build or copy it again"),
         [0, b'a', b's', b'm', 1, 0, 0, 0, ..] => bail!(
             "it is a core WebAssembly module, not a component; \
              build it with `prompthost build`, or wrap it with `wasm-tools component new`"
         ),
-        [0, b'a', b's', b'm', ..] => {}
+        [0, b'a', b's', b'm', ..] => Ok(()),
         _ => bail!("it is not a WebAssembly file; name the plugin's .wasm component"),
     }
-    let mut settings = DefaultHasher::new();
-    sandbox
-        .engine
-        .precompile_compatibility_hash()
-        .hash(&mut settings);
-    let key = format!("{}-{:016x}.code", wasm.digest(), settings.finish());
-    let cached = || {
-        let path = sandbox.cache.verified_path(&key)?;
-        // SAFETY: only this user can write to the cache, the entry's checksum has just been
-        // verified, and entries are replaced by renaming, never changed in place.
-        unsafe { Component::deserialize_file(&sandbox.engine, path) }.ok()
-    };
-    if let Some(component) = cached() {
-        return Ok(component);
-    }
-    // The command line shows a spinner while this span is open.
-    let _progress = (wasm.bytes().len() >= SLOW_TO_COMPILE)
-        .then(|| tracing::info_span!(target: "prompthost::compile", "compile"));
-    let code = engine::compile(&sandbox.compiler, wasm.bytes()).map_err(|error| {
-        anyhow!("it is truncated or damaged, or uses what the sandbox lacks ({error:#}); build or copy it again")
-    })?;
-    sandbox.cache.write(&key, &code);
-    // Code mapped from the file takes memory only where it runs.
-    // SAFETY: `code` has just been compiled under this engine's settings.
-    let loaded = cached().map_or_else(
-        || unsafe { Component::deserialize(&sandbox.engine, &code) },
-        Ok,
-    );
-    loaded.map_err(|error| anyhow!("it needs more than the sandbox allows ({error:#})"))
+}
+
+fn cached(sandbox: &Sandbox, key: &str) -> Option<Component> {
+    let file = sandbox.cache.open_verified(key)?;
+    // By its descriptor, so that what is loaded is the very file that was checked.
+    let path = format!("/dev/fd/{}", file.as_raw_fd());
+    // SAFETY: only this user can write to the file, its checksum has just been verified, and
+    // entries are replaced by renaming, never changed in place.
+    unsafe { Component::deserialize_file(&sandbox.engine, path) }.ok()
 }
 
 fn interface_name(interface: &str) -> String {

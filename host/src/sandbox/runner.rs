@@ -12,7 +12,7 @@ use super::{
     Sandbox,
     convert::FromGuest,
     grants::Access,
-    memory::{OutOfMemory, Tally},
+    memory::OutOfMemory,
     plugin::Call,
     program::{Export, Program},
     schedule::{CONCURRENT_CALLS, Lane, QUEUE_LENGTH, Refusal},
@@ -33,8 +33,7 @@ pub struct Runner {
     pub label: String,
     pub limits: Limits,
     pub access: Access,
-    pub lane: Lane,
-    pub memory: Tally,
+    pub lane: Arc<Lane>,
     pub peak_memory: AtomicUsize,
     pub program: Arc<Program>,
 }
@@ -53,9 +52,8 @@ impl Runner {
             name: name.to_owned(),
             label,
             limits,
-            lane: Lane::new(!access.dirs.is_empty()),
+            lane: sandbox.lane(name),
             access,
-            memory: Tally::default(),
             peak_memory: AtomicUsize::new(0),
             program,
         })
@@ -86,7 +84,11 @@ impl Runner {
             let mut store = state::store(&plugin, call);
             plugin.program.call(&mut store, &export, params).await
         });
-        match self.lane.run(deadline, work).await {
+        match self
+            .lane
+            .run(deadline, !self.access.dirs.is_empty(), work)
+            .await
+        {
             Ok(Ok(Ok(answer))) => T::from_guest(answer).map_err(|flaw| {
                 self.error(
                     ErrorKind::Internal,
@@ -130,8 +132,8 @@ impl Runner {
             Refusal::QueueFull => self.error(
                 ErrorKind::Unavailable,
                 format!(
-                    "is busy: it runs {CONCURRENT_CALLS} calls at once and {QUEUE_LENGTH} are \
-                     waiting; try again later"
+                    "is busy: it runs {CONCURRENT_CALLS} calls at once and lets {QUEUE_LENGTH} \
+                     wait, of which one caller gets a share; try again later"
                 ),
             ),
             Refusal::LateInQueue => self.error(

@@ -17,12 +17,15 @@ use std::{
 use futures::future::{Either, poll_immediate, select};
 use tokio::{
     runtime::Handle,
-    sync::{OwnedSemaphorePermit, Semaphore, oneshot},
+    sync::{Semaphore, oneshot},
     time::{Instant, timeout_at},
 };
 
-use super::plugin::Call;
-use crate::config::Limits;
+use super::{engine::INSTANCES, memory::Tally, plugin::Call};
+use crate::{
+    config::Limits,
+    shares::{Claim, Owner, Share, Shares},
+};
 
 /// Calls that one plugin runs at once.
 pub const CONCURRENT_CALLS: usize = 32;
@@ -47,14 +50,21 @@ pub enum Refusal {
     Lost,
 }
 
-/// One plugin's share of the machine.
+/// The engine's instances, since a full pool fails rather than waits.
+#[derive(Default)]
+pub struct Pool {
+    by_plugin: Arc<Shares>,
+    by_caller: Arc<Shares>,
+}
+
+/// One plugin's share of the machine. It outlasts reloads, as calls under way do.
 pub struct Lane {
-    slots: Arc<Semaphore>,
-    waiting: AtomicUsize,
+    plugin: Owner,
+    slots: Arc<Shares>,
+    queue: Arc<Shares>,
+    pub memory: Tally,
     expected_memory: AtomicUsize,
     pace: Arc<Pace>,
-    /// Whether its calls make blocking system calls, which have no place on the caller's task.
-    blocks: bool,
 }
 
 struct Pace {
@@ -65,21 +75,23 @@ struct Pace {
 
 /// The right to run, held until the instance is gone.
 pub struct Admission {
-    _slots: OwnedSemaphorePermit,
-    _instance: OwnedSemaphorePermit,
+    _slots: Share,
+    _of_caller: Option<Share>,
+    _instance: Share,
 }
 
 impl Lane {
-    pub fn new(blocks: bool) -> Self {
+    pub fn new(plugin: &str) -> Self {
         Self {
-            slots: Arc::new(Semaphore::new(CONCURRENT_CALLS)),
-            waiting: AtomicUsize::new(0),
+            plugin: Some(plugin.into()),
+            slots: Arc::default(),
+            queue: Arc::default(),
+            memory: Tally::default(),
             expected_memory: AtomicUsize::new(0),
             pace: Arc::new(Pace {
                 slow_calls: AtomicU8::new(0),
                 turns: Semaphore::new(*crate::CORES),
             }),
-            blocks,
         }
     }
 
@@ -93,38 +105,54 @@ impl Lane {
     }
 
     /// Waits for a slot of this plugin and an instance of the pool.
-    pub async fn admit(&self, pool: &Arc<Semaphore>, call: &Call) -> Result<Admission, Refusal> {
+    pub async fn admit(&self, pool: &Pool, call: &Call) -> Result<Admission, Refusal> {
+        let claim = |owner: &Owner, amount, capacity| Claim {
+            owner: owner.clone(),
+            amount,
+            capacity,
+        };
         let weight = self.expected_memory.load(Relaxed).div_ceil(MEMORY_PER_SLOT);
-        let weight = weight.clamp(1, CONCURRENT_CALLS) as u32;
-        if let Ok(_slots) = self.slots.clone().try_acquire_many_owned(weight)
-            && let Ok(_instance) = pool.clone().try_acquire_owned()
-        {
-            return Ok(Admission { _slots, _instance });
+        let weight = weight.clamp(1, CONCURRENT_CALLS);
+        let mut admission = pin!(async {
+            let _slots = self
+                .slots
+                .take(claim(&call.owner, weight, CONCURRENT_CALLS))
+                .await;
+            let _of_caller = match call.owner {
+                Some(_) => Some(
+                    pool.by_caller
+                        .take(claim(&call.owner, 1, INSTANCES as usize))
+                        .await,
+                ),
+                None => None,
+            };
+            let _instance = pool
+                .by_plugin
+                .take(claim(&self.plugin, 1, INSTANCES as usize))
+                .await;
+            Admission {
+                _slots,
+                _of_caller,
+                _instance,
+            }
+        });
+        if let Some(admission) = poll_immediate(&mut admission).await {
+            return Ok(admission);
         }
-        let place = (!call.follow_up).then(|| Place::take(&self.waiting));
-        if place
-            .as_ref()
-            .is_some_and(|place| place.ahead >= QUEUE_LENGTH)
-        {
+        let place = self.queue.try_take(claim(&call.owner, 1, QUEUE_LENGTH));
+        if place.is_none() && !call.follow_up {
             return Err(Refusal::QueueFull);
         }
-        let wait = async {
-            let _slots = self.slots.clone().acquire_many_owned(weight).await.ok()?;
-            Some(Admission {
-                _slots,
-                _instance: pool.clone().acquire_owned().await.ok()?,
-            })
-        };
-        let admission = timeout_at(call.deadline, wait).await;
-        admission
-            .map_err(|_| Refusal::LateInQueue)?
-            .ok_or(Refusal::Lost)
+        let admission = timeout_at(call.deadline, admission).await;
+        admission.map_err(|_| Refusal::LateInQueue)
     }
 
-    /// Drives `work` until the deadline. Dropping the returned future stops it.
+    /// Drives `work` until the deadline. Dropping the returned future stops it. Work that `blocks`
+    /// in system calls has no place on the caller's task.
     pub async fn run<T: Send + 'static>(
         &self,
         deadline: Instant,
+        blocks: bool,
         mut work: Pin<Box<impl Future<Output = T> + Send + 'static>>,
     ) -> Result<T, Refusal> {
         let start = Instant::now();
@@ -132,7 +160,7 @@ impl Lane {
             return Err(Refusal::LateInQueue);
         }
         let pace = &self.pace;
-        let tried = !self.blocks && pace.slow_calls.load(Relaxed) < SLOW_IN_A_ROW;
+        let tried = !blocks && pace.slow_calls.load(Relaxed) < SLOW_IN_A_ROW;
         if tried {
             let outcome = poll_immediate(&mut work).await;
             pace.note(outcome.is_none(), start);
@@ -145,7 +173,9 @@ impl Lane {
         let (pace, runtime) = (pace.clone(), Handle::current());
         tokio::task::spawn_blocking(move || {
             let outcome = runtime.block_on(async {
-                match select(pin!(sender.closed()), pin!(pace.take_turns(work, tried))).await {
+                // The deadline is kept here too, since the caller may have stopped polling.
+                let work = timeout_at(deadline, pace.take_turns(work, tried));
+                match select(pin!(sender.closed()), pin!(work)).await {
                     Either::Left(_) => None,
                     Either::Right((outcome, _)) => Some(outcome),
                 }
@@ -155,7 +185,8 @@ impl Lane {
         timeout_at(deadline, receiver)
             .await
             .map_err(|_| Refusal::Late)?
-            .map_err(|_| Refusal::Lost)
+            .map_err(|_| Refusal::Lost)?
+            .map_err(|_| Refusal::Late)
     }
 }
 
@@ -196,25 +227,4 @@ fn until_woken() -> impl Future<Output = ()> {
             Poll::Pending
         }
     })
-}
-
-/// A place in a plugin's queue, given up when dropped.
-struct Place<'a> {
-    queue: &'a AtomicUsize,
-    ahead: usize,
-}
-
-impl<'a> Place<'a> {
-    fn take(queue: &'a AtomicUsize) -> Self {
-        Self {
-            queue,
-            ahead: queue.fetch_add(1, Relaxed),
-        }
-    }
-}
-
-impl Drop for Place<'_> {
-    fn drop(&mut self) {
-        self.queue.fetch_sub(1, Relaxed);
-    }
 }

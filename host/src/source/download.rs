@@ -9,7 +9,7 @@ use futures::{Stream, StreamExt};
 use tokio::time::{Instant, timeout_at};
 
 use super::{Package, https, oci};
-use crate::config::Remote;
+use crate::{config::Remote, long_work, model::Wasm};
 
 /// How long a server may take to accept a connection, or stay silent on one.
 pub const SILENCE: Duration = Duration::from_secs(20);
@@ -34,6 +34,14 @@ pub async fn fetch(
     };
     let package = in_time(Instant::now(), fetch).await;
     package.with_context(|| format!("{remote} cannot be downloaded"))
+}
+
+pub fn package(bytes: Vec<u8>, signature: Option<String>) -> Package {
+    let wasm = long_work::run(true, || Wasm::new(bytes));
+    Package {
+        signature,
+        ..wasm.into()
+    }
 }
 
 pub async fn in_time<T>(start: Instant, transfer: impl Future<Output = Result<T>>) -> Result<T> {

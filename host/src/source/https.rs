@@ -9,10 +9,10 @@ use url::Url;
 
 use super::{
     MAX_SIZE, Package,
-    download::{Progress, SILENCE, gather},
+    download::{self, Progress, SILENCE, gather},
     signature,
 };
-use crate::{config::is_loopback, model::Wasm};
+use crate::config::is_loopback;
 
 const MAX_REDIRECTS: usize = 10;
 
@@ -29,6 +29,8 @@ pub fn client(silence: Duration) -> Result<Client> {
     });
     let builder = Client::builder()
         .user_agent(crate::USER_AGENT)
+        // The URL's query may hold a token.
+        .referer(false)
         .redirect(redirects);
     Ok(builder
         .connect_timeout(silence)
@@ -48,10 +50,7 @@ pub async fn fetch(url: &Url, needs_signature: bool, progress: Progress<'_>) -> 
         // Servers refuse a file that is not there in many ways.
         Err(_) => None,
     };
-    Ok(Package {
-        wasm: Wasm::new(bytes),
-        signature,
-    })
+    Ok(download::package(bytes, signature))
 }
 
 /// Errors leave the URL out, since its query may hold a token.
@@ -68,9 +67,17 @@ async fn get(
         return Ok(None);
     }
     ensure!(status == StatusCode::OK, "the server answered {status}");
+    Ok(Some(body(response, limit, progress).await?))
+}
+
+pub async fn body(
+    response: reqwest::Response,
+    limit: u64,
+    progress: Progress<'_>,
+) -> Result<Vec<u8>> {
     let length = response.content_length();
     let body = response.bytes_stream().map_err(reqwest::Error::without_url);
-    Ok(Some(gather(body, length, limit, progress).await?))
+    gather(body, length, limit, progress).await
 }
 
 #[cfg(test)]

@@ -5,23 +5,26 @@ mod download;
 mod file;
 mod https;
 mod oci;
+mod registry;
 mod signature;
 mod store;
 
 use std::path::Path;
 
 use anyhow::{Context as _, Result, bail, ensure};
+use tokio::runtime::Handle;
 
 pub use self::{
     builtin::names as builtin_names,
     download::Progress,
-    file::{read as read_file, write_atomically},
+    file::{link_target, read as read_file, write_atomically},
     oci::push,
     signature::{path as signature_path, sign},
     store::Store,
 };
 use crate::{
     config::{PluginConfig, Remote, Source},
+    long_work,
     model::Wasm,
     pack,
 };
@@ -35,6 +38,8 @@ pub struct Package {
     pub wasm: Wasm,
     /// The text of its `.minisig` file.
     pub signature: Option<String>,
+    /// For a folder, what it was packed from.
+    pub files: pack::Files,
 }
 
 impl From<Wasm> for Package {
@@ -42,6 +47,7 @@ impl From<Wasm> for Package {
         Self {
             wasm,
             signature: None,
+            files: pack::Files::new(),
         }
     }
 }
@@ -61,7 +67,7 @@ pub fn open(config: &PluginConfig) -> Result<Package> {
             open_folder(path, config.sha256.as_deref())
         }
         Source::Path(path) => open_path(path, config.trusted_keys.is_some()),
-        Source::Remote(remote) => open_remote(remote, config),
+        Source::Remote(remote) => Handle::try_current()?.block_on(open_remote(remote, config)),
     }
 }
 
@@ -89,7 +95,7 @@ fn open_path(path: &Path, needs_signature: bool) -> Result<Package> {
              make a file with `prompthost pack`, then sign it with `prompthost sign`",
             path.display()
         );
-        return Ok(pack::folder(path)?.into());
+        return pack_folder(path);
     }
     let mut package = Package::from(Wasm::new(file::read(path, MAX_SIZE)?));
     if needs_signature {
@@ -98,10 +104,18 @@ fn open_path(path: &Path, needs_signature: bool) -> Result<Package> {
     Ok(package)
 }
 
+fn pack_folder(path: &Path) -> Result<Package> {
+    let (wasm, files) = pack::folder(path)?;
+    Ok(Package {
+        files,
+        ..wasm.into()
+    })
+}
+
 /// A folder's digest changes with each edit and with each release of the packer, so a pinned
 /// version that it no longer gives comes from the store.
 fn open_folder(path: &Path, pin: Option<&str>) -> Result<Package> {
-    let packed = pack::folder(path).map(Package::from);
+    let packed = pack_folder(path);
     let gives = |pin: &str| packed.as_ref().is_ok_and(|it| it.wasm.digest() == pin);
     let Some(Ok(stored)) = pin
         .filter(|pin| !gives(pin))
@@ -117,14 +131,15 @@ fn open_folder(path: &Path, pin: Option<&str>) -> Result<Package> {
     Ok(stored)
 }
 
-fn open_remote(remote: &Remote, config: &PluginConfig) -> Result<Package> {
+/// Takes the pinned bytes from the store, or else downloads and stores them.
+pub async fn open_remote(remote: &Remote, config: &PluginConfig) -> Result<Package> {
     let pin = config
         .sha256
         .as_deref()
         .context("a remote plugin runs only when it is pinned; install it with `prompthost add`")?;
     let store = Store::open();
     // One that the trusted keys refuse may have been signed anew since it was stored.
-    let refusal = match store.get(pin) {
+    let refusal = match long_work::run(true, || store.get(pin)) {
         Ok(package) => match verify(config, &package) {
             Ok(_) => return Ok(package),
             Err(refusal) => refusal,
@@ -132,12 +147,12 @@ fn open_remote(remote: &Remote, config: &PluginConfig) -> Result<Package> {
         Err(absence) => absence,
     };
     let fetch = download::fetch(remote, Some(pin), config.trusted_keys.is_some(), &|_, _| {});
-    let package = match tokio::runtime::Handle::try_current()?.block_on(fetch) {
+    let package = match fetch.await {
         Ok(package) => package,
         Err(error) => bail!("{refusal:#}, and {error:#}"),
     };
     verify(config, &package)?;
-    if let Err(error) = store.put(&package) {
+    if let Err(error) = long_work::run(true, || store.put(&package)) {
         tracing::warn!("the next start will download {remote} again: {error:#}");
     }
     Ok(package)

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, time::SystemTime};
 
-use anyhow::{Context as _, Result, anyhow, bail};
+use anyhow::{Context as _, Result, anyhow, bail, ensure};
 use base64::prelude::*;
 use docker_credential::{CredentialRetrievalError, DockerCredential};
 use oci_client::{
@@ -19,10 +19,15 @@ use wasmparser::{Parser, Payload};
 
 use super::{
     MAX_SIZE, Package,
-    download::{Progress, SILENCE, gather, in_time},
+    download::{self, Progress, SILENCE, in_time},
     https,
+    registry::{self, Reader},
 };
-use crate::{config::is_loopback, model::Wasm};
+use crate::{
+    config::is_loopback,
+    long_work,
+    model::{Wasm, sha256},
+};
 
 const LAYER_TYPE: &str = "application/wasm";
 const CONFIG_TYPE: &str = "application/vnd.wasm.config.v0+json";
@@ -32,26 +37,75 @@ const SIGNATURE_ANNOTATION: &str = "prompthost.signature.minisig";
 
 pub async fn pull(reference: &str, pin: Option<&str>, progress: Progress<'_>) -> Result<Package> {
     let reference = &parse(reference)?;
-    let registry = Registry::of(reference, Some(SILENCE)).await?;
-    let (digest, signature) = match pin {
-        None => registry.describe(reference).await?,
-        Some(pin) => {
-            let digest = format!("sha256:{pin}");
-            let signature = registry.find_signature(reference, &digest).await;
-            (digest, signature)
-        }
+    let name = reference.resolve_registry();
+    let scheme = if protocol(name).await? == ClientProtocol::Http {
+        "http"
+    } else {
+        "https"
     };
-    let blob = registry
-        .client
-        .pull_blob_stream(reference, digest.as_str())
-        .await;
-    let blob = blob.map_err(|error| registry.explain(error))?;
-    // The stream fails at its end unless the bytes have that digest.
-    let bytes = gather(blob.stream, blob.content_length, MAX_SIZE, progress).await?;
-    Ok(Package {
-        wasm: Wasm::new(bytes),
-        signature,
-    })
+    let reader = &mut Reader::new(
+        reference,
+        scheme,
+        long_work::run(true, || credentials(name)),
+    )?;
+    let (digest, signature) = match pin {
+        None => describe(reader, reference).await?,
+        Some(pin) => (pin.to_owned(), find_signature(reader, reference, pin).await),
+    };
+    let bytes = reader
+        .blob(&format!("sha256:{digest}"), MAX_SIZE, progress)
+        .await?;
+    let package = download::package(bytes, signature);
+    ensure!(
+        package.wasm.digest() == digest,
+        "the registry sent other bytes than sha256 {digest}"
+    );
+    Ok(package)
+}
+
+/// The digest of the component that `reference` names, and its signature.
+async fn describe(reader: &mut Reader, reference: &Reference) -> Result<(String, Option<String>)> {
+    let name = reference.digest().or(reference.tag()).unwrap_or("latest");
+    let bytes = reader.manifest(name).await?;
+    if let Some(digest) = reference.digest() {
+        ensure!(
+            digest == format!("sha256:{}", sha256(&bytes)),
+            "the registry sent another manifest"
+        );
+    }
+    let not_wasm = || {
+        format!(
+            "it is not a Wasm artifact with one {LAYER_TYPE} layer; publish it with `prompthost push`"
+        )
+    };
+    let manifest: OciImageManifest = serde_json::from_slice(&bytes).ok().with_context(not_wasm)?;
+    let is_wasm = |kind: &str| [LAYER_TYPE, WASM_LAYER_MEDIA_TYPE].contains(&kind);
+    let mut layers = manifest
+        .layers
+        .iter()
+        .filter(|layer| is_wasm(&layer.media_type));
+    let (Some(layer), None) = (layers.next(), layers.next()) else {
+        bail!(not_wasm());
+    };
+    let digest = crate::config::parse_digest(&layer.digest);
+    let digest = digest.context("its layer's digest is not SHA-256")?;
+    let signature = manifest
+        .annotations
+        .unwrap_or_default()
+        .remove(SIGNATURE_ANNOTATION);
+    let signature =
+        signature.and_then(|text| String::from_utf8(BASE64_STANDARD.decode(text).ok()?).ok());
+    Ok((digest, signature))
+}
+
+async fn find_signature(reader: &mut Reader, reference: &Reference, pin: &str) -> Option<String> {
+    for reference in [&lasting_tag(reference, &format!("sha256:{pin}")), reference] {
+        match describe(reader, reference).await {
+            Ok((found, Some(signature))) if found == pin => return Some(signature),
+            _ => {}
+        }
+    }
+    None
 }
 
 /// Uploads a plugin with its signature.
@@ -71,8 +125,7 @@ pub async fn push(reference: &str, package: &Package) -> Result<()> {
     let mut manifest = OciImageManifest::build(&layers, &config, annotations);
     manifest.media_type = Some(OCI_IMAGE_MEDIA_TYPE.into());
     let upload = async {
-        // A registry says nothing for as long as an upload lasts.
-        let registry = Registry::of(reference, None).await?;
+        let registry = Registry::of(reference).await?;
         let Registry { client, auth, .. } = &registry;
         let explain = |error| registry.explain(error);
         let pushed = client.push(reference, &layers, config, auth, Some(manifest.clone()));
@@ -136,6 +189,7 @@ fn artifact_config(wasm: &Wasm) -> Result<Config> {
     Ok(Config::new(config.to_string(), CONFIG_TYPE.into(), None))
 }
 
+/// A registry to push to. It says nothing for as long as an upload lasts, so silence is no fault.
 struct Registry {
     name: String,
     client: Client,
@@ -143,12 +197,11 @@ struct Registry {
 }
 
 impl Registry {
-    async fn of(reference: &Reference, silence: Option<std::time::Duration>) -> Result<Self> {
+    async fn of(reference: &Reference) -> Result<Self> {
         let name = reference.resolve_registry();
         let client = Client::try_from(ClientConfig {
             protocol: protocol(name).await?,
             connect_timeout: Some(SILENCE),
-            read_timeout: silence,
             user_agent: crate::USER_AGENT,
             // Every registry takes a blob in one piece; not all take it in chunks.
             use_monolithic_push: true,
@@ -163,41 +216,6 @@ impl Registry {
         })
     }
 
-    /// The digest of the component that `reference` names, and its signature.
-    async fn describe(&self, reference: &Reference) -> Result<(String, Option<String>)> {
-        let manifest = self.client.pull_image_manifest(reference, &self.auth).await;
-        let (manifest, _) = manifest.map_err(|error| self.explain(error))?;
-        let is_wasm = |kind: &str| [LAYER_TYPE, WASM_LAYER_MEDIA_TYPE].contains(&kind);
-        let mut layers = manifest
-            .layers
-            .iter()
-            .filter(|layer| is_wasm(&layer.media_type));
-        let (Some(layer), None) = (layers.next(), layers.next()) else {
-            bail!(
-                "it is not a Wasm artifact with one {LAYER_TYPE} layer; publish it with `prompthost push`"
-            );
-        };
-        let digest = crate::config::parse_digest(&layer.digest);
-        let digest = digest.context("its layer's digest is not SHA-256")?;
-        let signature = manifest
-            .annotations
-            .unwrap_or_default()
-            .remove(SIGNATURE_ANNOTATION);
-        let signature =
-            signature.and_then(|text| String::from_utf8(BASE64_STANDARD.decode(text).ok()?).ok());
-        Ok((format!("sha256:{digest}"), signature))
-    }
-
-    async fn find_signature(&self, reference: &Reference, digest: &str) -> Option<String> {
-        for reference in [&lasting_tag(reference, digest), reference] {
-            match self.describe(reference).await {
-                Ok((found, Some(signature))) if found == digest => return Some(signature),
-                _ => {}
-            }
-        }
-        None
-    }
-
     fn explain(&self, error: OciDistributionError) -> anyhow::Error {
         use OciDistributionError::{AuthenticationFailure, ServerError, UnauthorizedError};
         match error {
@@ -205,12 +223,7 @@ impl Registry {
             | UnauthorizedError { .. }
             | ServerError {
                 code: 401 | 403, ..
-            } => {
-                anyhow!(
-                    "the registry refused access; check the name, and run `docker login {}`",
-                    self.name
-                )
-            }
+            } => registry::refused(&self.name),
             error => error.into(),
         }
     }

@@ -46,7 +46,10 @@ impl Store {
             path.display()
         );
         let signature = signature::read_beside(&path)?;
-        Ok(Package { wasm, signature })
+        Ok(Package {
+            signature,
+            ..wasm.into()
+        })
     }
 
     pub fn put(&self, package: &Package) -> Result<()> {

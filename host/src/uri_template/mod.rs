@@ -118,6 +118,14 @@ pub fn scheme(uri: &str) -> &str {
     uri.split_once(':').map_or("", |(scheme, _)| scheme)
 }
 
+pub fn has_scheme(uri: &str) -> bool {
+    let scheme = scheme(uri);
+    scheme.starts_with(|c: char| c.is_ascii_alphabetic())
+        && scheme
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte))
+}
+
 /// Schemes are compared apart from the rest, because their letter case means nothing.
 fn take_scheme(parts: &mut [Part]) -> String {
     let Some(Part::Literal(text)) = parts.first_mut() else {

@@ -113,7 +113,7 @@ impl Search {
                 return;
             }
         }
-        if folder.shows(entry) {
+        if Folder::shows(entry) {
             self.is_settled |= fit == Fit::Here && level > 0;
             self.best.push((fit, level, parts.concat()));
             if self.best.len() > SHOWN + 1 {

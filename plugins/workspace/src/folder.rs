@@ -1,8 +1,5 @@
 //! The workspace without its dotfiles and whatever git ignores. Everything else goes through here.
 
-use std::{iter, rc::Rc};
-
-use gix_ignore::glob::{Pattern, pattern::Case, wildmatch::Mode};
 use prompthost_sdk::{
     fs::{Dir, Entry, Kind},
     prelude::*,
@@ -13,22 +10,12 @@ const MOST_LEVELS: usize = 64;
 /// As on Linux.
 const MOST_LINKS: usize = 40;
 
-/// The patterns of one .gitignore, and those of the folders above it.
-struct Rules {
-    patterns: Vec<Pattern>,
-    /// How much of a path is the file's own folder.
-    base: usize,
-    outer: Option<Rc<Rules>>,
-}
-
 pub struct Folder {
     /// Empty for the root; otherwise it ends with a slash.
     pub path: String,
-    /// All but the dotfiles, in no set order. Matching patterns is slow, so [`Folder::ignores`]
-    /// is left to be asked about the few that matter.
+    /// All but the dotfiles, in no set order.
     pub entries: Vec<Entry>,
     dir: Dir,
-    rules: Option<Rc<Rules>>,
 }
 
 pub enum Found {
@@ -37,14 +24,15 @@ pub enum Found {
     Folder(Folder),
 }
 
-/// Where the sandbox has a path of the workspace.
+/// Where the sandbox has a path of the workspace. The host applies git's rules, since some of
+/// them lie outside the folder.
 pub fn mounted(path: &str) -> String {
-    format!("/workspace/{path}")
+    format!("/workspace/.without-ignored/{path}")
 }
 
 impl Folder {
     pub fn root() -> Result<Self> {
-        Self::list(Dir::open(mounted(""))?, String::new(), None)
+        Self::list(Dir::open(mounted(""))?, String::new())
     }
 
     fn child(&self, name: &str) -> Result<Self> {
@@ -54,74 +42,27 @@ impl Folder {
                 "{path} is more than {MOST_LEVELS} folders deep"
             )));
         }
-        Self::list(self.dir.child(name)?, path, self.rules.clone())
+        Self::list(self.dir.child(name)?, path)
     }
 
-    fn list(dir: Dir, path: String, mut rules: Option<Rc<Rules>>) -> Result<Self> {
+    fn list(dir: Dir, path: String) -> Result<Self> {
         let mut entries = dir.entries()?;
-        if entries
-            .iter()
-            .any(|entry| entry.name == ".gitignore" && entry.kind == Kind::File)
-        {
-            let text = fs::read(mounted(&format!("{path}.gitignore")))?;
-            let patterns = gix_ignore::parse(&text, false)
-                .map(|(pattern, ..)| pattern)
-                .collect();
-            rules = Some(Rc::new(Rules {
-                patterns,
-                base: path.len(),
-                outer: rules,
-            }));
-        }
         entries.retain(|entry| !entry.name.starts_with('.'));
-        Ok(Self {
-            path,
-            entries,
-            dir,
-            rules,
-        })
+        Ok(Self { path, entries, dir })
     }
 
     pub fn path_of(&self, entry: &Entry) -> String {
         [self.path.as_str(), &entry.name].concat()
     }
 
-    /// As in git, the nearest file decides, and within it the last pattern that matches.
-    pub fn ignores(&self, entry: &Entry) -> bool {
-        let path = self.path_of(entry);
-        // Rules out most patterns far sooner than matching them would.
-        let could_end_alike = |pattern: &&Pattern| {
-            let last = pattern.text.last();
-            last == path.as_bytes().last() || matches!(last, Some(b'*' | b'?' | b']'))
-        };
-        let decisive = iter::successors(self.rules.as_deref(), |rules| rules.outer.as_deref())
-            .find_map(|rules| {
-                let name_start = Some(self.path.len() - rules.base).filter(|&start| start > 0);
-                rules
-                    .patterns
-                    .iter()
-                    .filter(could_end_alike)
-                    .rfind(|pattern| {
-                        pattern.matches_repo_relative_path(
-                            path[rules.base..].into(),
-                            name_start,
-                            Some(entry.kind == Kind::Dir),
-                            Case::Sensitive,
-                            Mode::NO_MATCH_SLASH_LITERAL,
-                        )
-                    })
-            });
-        decisive.is_some_and(|pattern| !pattern.is_negative())
-    }
-
     /// Whether a listing shows an entry. Links are left out, as they may lead to what is hidden.
-    pub fn shows(&self, entry: &Entry) -> bool {
-        matches!(entry.kind, Kind::File | Kind::Dir) && !self.ignores(entry)
+    pub fn shows(entry: &Entry) -> bool {
+        matches!(entry.kind, Kind::File | Kind::Dir)
     }
 
     /// The folder that an entry is, if a walk should go into it.
     pub fn enter(&self, entry: &Entry) -> Option<Self> {
-        if entry.kind != Kind::Dir || self.ignores(entry) {
+        if entry.kind != Kind::Dir {
             return None;
         }
         self.child(&entry.name)
@@ -172,9 +113,7 @@ impl Folder {
             if let Some(child) = self.enter(entry) {
                 child.collect(if is_start { below } else { "" }, most, wanted, found);
             } else if entry.kind == Kind::File && !is_start {
-                found.extend(
-                    Some(self.path_of(entry)).filter(|path| wanted(path) && !self.ignores(entry)),
-                );
+                found.extend(Some(self.path_of(entry)).filter(|path| wanted(path)));
             }
         }
     }
@@ -209,9 +148,7 @@ pub fn find(path: &str) -> Result<Found> {
             continue;
         }
         let entry = folder.entries.iter().find(|entry| entry.name == step);
-        let entry = entry
-            .filter(|entry| !folder.ignores(entry))
-            .ok_or_else(absent)?;
+        let entry = entry.ok_or_else(absent)?;
         match entry.kind {
             Kind::File if steps.is_empty() => return Ok(Found::File(folder.path_of(entry))),
             Kind::Dir => {

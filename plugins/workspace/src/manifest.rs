@@ -3,6 +3,7 @@
 use prompthost_sdk::prelude::*;
 use serde_json::Map;
 
+use crate::folder::Folder;
 use crate::{
     file,
     folder::{self, Found},
@@ -66,7 +67,7 @@ pub fn nearest(path: &str) -> Result<Vec<String>> {
             let manifests = folder
                 .sorted()
                 .into_iter()
-                .filter(|entry| is_manifest(&entry.name) && folder.shows(entry));
+                .filter(|entry| is_manifest(&entry.name) && Folder::shows(entry));
             let paths: Vec<_> = manifests.map(|entry| folder.path_of(entry)).collect();
             if !paths.is_empty() {
                 return Ok(paths);

@@ -45,7 +45,7 @@ impl Drawing {
         let mut shown = folder
             .sorted()
             .into_iter()
-            .filter(|entry| folder.shows(entry));
+            .filter(|entry| Folder::shows(entry));
         for entry in shown.by_ref().take(MOST_PER_FOLDER) {
             if self.lines.len() > MOST_LINES {
                 return;

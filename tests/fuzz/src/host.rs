@@ -2,6 +2,8 @@
 
 #[path = "../../../host/src/catalog/cursor.rs"]
 pub mod cursor;
+#[path = "../../../host/src/git_ignores.rs"]
+pub mod git_ignores;
 #[path = "../../../host/src/model/mod.rs"]
 pub mod model;
 #[path = "../../../host/src/sandbox/http/policy.rs"]
@@ -21,6 +23,7 @@ pub mod pack {
     mod placeholders;
     pub mod prompt;
     pub mod report;
+    mod secrets;
     mod settings;
     pub mod shared {
         pub mod format;
@@ -39,22 +42,67 @@ pub use pack::shared::format;
 
 pub static CORES: &usize = &1;
 
-/// The real rules need the engine. Without them, pack accepts more and the targets see more.
+/// The checks of what a plugin declares, without the catalog that merges plugins.
+#[path = "../../../host/src/catalog"]
 pub mod catalog {
-    use std::sync::Arc;
+    mod arguments;
+    mod declarations;
+    mod patterns;
+    pub mod settings;
+    pub mod typed_line;
 
-    use crate::model::{Manifest, Result};
+    pub use self::{arguments::Rules, declarations::Declarations, typed_line::free_text};
+}
 
-    pub struct Declarations;
+#[path = "../../../host/src/mcp"]
+pub mod mcp {
+    pub mod call;
+    mod client;
+    pub mod frame;
+    mod revision;
+}
 
-    impl Declarations {
-        pub fn new(_: Arc<Manifest>) -> Result<Self> {
-            Ok(Self)
+/// The parser only passes a client's quirks on.
+pub mod clients {
+    pub mod claude_code {
+        pub const HOOK_TOOL: &str = "hold_typed_text";
+    }
+
+    #[derive(Debug, Clone, Copy)]
+    pub enum Loses {
+        Nothing,
+        AllButText,
+        AllButTextByDefault,
+    }
+
+    #[derive(Debug)]
+    pub struct Quirks {
+        pub loses: Loses,
+    }
+
+    impl Quirks {
+        pub fn of(_: &str) -> &'static Self {
+            &Self {
+                loses: Loses::Nothing,
+            }
         }
     }
 }
 
+/// There is no runtime to make way for.
+pub mod long_work {
+    pub const MANY_BYTES: usize = usize::MAX;
+
+    pub fn run<T>(_: bool, work: impl FnOnce() -> T) -> T {
+        work()
+    }
+}
+
 pub mod config {
+    pub struct ServerConfig {
+        pub single_message_clients: Option<Vec<String>>,
+    }
+
     pub struct Limits {
         pub output: usize,
     }

@@ -6,7 +6,9 @@
 #![no_main]
 
 mod cursors;
+mod declarations;
 mod grants;
+mod messages;
 mod prompts;
 mod templates;
 
@@ -18,13 +20,15 @@ use std::sync::LazyLock;
 // The host's modules look for each other at the top of their crate.
 use host::*;
 
-static TARGET: LazyLock<fn(&str)> =
+static TARGET: LazyLock<fn(&[u8])> =
     LazyLock::new(|| match std::env::var("FUZZ_TARGET").as_deref() {
-        Ok("cursors") => cursors::check,
-        Ok("grants") => grants::check,
-        Ok("prompts") => prompts::check,
-        Ok("templates") => templates::check,
+        Ok("cursors") => |bytes| cursors::check(&String::from_utf8_lossy(bytes)),
+        Ok("declarations") => |bytes| declarations::check(&String::from_utf8_lossy(bytes)),
+        Ok("grants") => |bytes| grants::check(&String::from_utf8_lossy(bytes)),
+        Ok("messages") => messages::check,
+        Ok("prompts") => |bytes| prompts::check(&String::from_utf8_lossy(bytes)),
+        Ok("templates") => |bytes| templates::check(&String::from_utf8_lossy(bytes)),
         _ => panic!("start this with tests/fuzz/run"),
     });
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| TARGET(&String::from_utf8_lossy(bytes)));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| TARGET(bytes));

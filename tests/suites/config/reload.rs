@@ -128,7 +128,7 @@ fn last_good_bytes_take_new_settings() {
     let file = project.write("prompthost/a.wasm", bytes_of("echo"));
     let mut client = project.serve();
     assert_eq!(names(&mut client), ["one"]);
-    fs::remove_file(file).unwrap();
+    fs::write(file, "damaged").unwrap();
     replace(&project, Project::CONFIG, config("two"));
     comes_to_list(&mut client, &["two"]);
     client.get("two", json!({})).unwrap();

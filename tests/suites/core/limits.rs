@@ -221,38 +221,6 @@ fn a_full_queue_turns_calls_away() {
         let posts = batches.map(|(session, batch)| scope.spawn(move || session.post(batch).text()));
         posts.map(|post| post.join().unwrap()).concat()
     });
-    assert_eq!(answers.matches("1024 are waiting").count(), 1);
+    assert_eq!(answers.matches("lets 1024 wait").count(), 1);
     assert_eq!(answers.matches("time limit of 5s").count(), 32 + 1_024);
-}
-
-#[test]
-fn running_calls_are_limited_over_all_plugins() {
-    let gate = Gate::default();
-    let backend = gate.backend("released");
-    let url = backend.url("/");
-    let holder = |n| {
-        let extra = format!("limits = {{ time = '60s' }}\nhttp = [{{ url = '{url}' }}]");
-        table(&format!("p{n}"), "misbehave", &extra)
-    };
-    let hasty = table("hasty", "misbehave", "limits = { time = '1s' }");
-    let project = Project::new(&((0..8).map(holder).collect::<String>() + &hasty));
-    let server = project.serve_http();
-    let client = server.client();
-    std::thread::scope(|scope| {
-        let batches = [0, 1, 2, 3, 4, 5, 6, 7].map(|n| {
-            let params = json!({ "name": format!("p{n}.fetch"), "arguments": { "url": url } });
-            let fetch = |_| rpc_request("prompts/get", params.clone());
-            let batch = Value::from_iter((0..32).map(fetch)).to_string();
-            let session = client.initialize("2025-03-26", json!({}));
-            scope.spawn(move || session.post(batch).text())
-        });
-        eventually("256 calls run", || backend.requests().len() == 256);
-        let one_more = client.get("hasty.ok", json!({}));
-        gate.open();
-        assert_fails(one_more, INTERNAL_ERROR, &["still waiting"]);
-        for batch in batches {
-            assert_eq!(batch.join().unwrap().matches("released").count(), 32);
-        }
-    });
-    client.get("p0.ok", json!({})).unwrap();
 }

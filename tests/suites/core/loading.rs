@@ -190,7 +190,7 @@ fn a_declaration_past_a_limit_is_named_with_it() {
     };
     for (within, past, cause) in [
         (arguments(256), arguments(257), "more than 256 arguments"),
-        (pattern(200), pattern(400), "limit of 16777216 bytes"),
+        (pattern(200), pattern(800), "size limit of 32 MiB"),
     ] {
         let project = Project::new(&within);
         project.run(&["list"]).exits(0);

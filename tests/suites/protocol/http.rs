@@ -73,7 +73,7 @@ fn a_name_in_another_script_travels_in_base64() {
 
 #[test]
 fn only_local_and_listed_hosts_and_origins_are_admitted() {
-    let keys = "[http]\nallowed_hosts = ['mcp.example.com']\n\
+    let keys = "auth.proxy = true\n[http]\nallowed_hosts = ['mcp.example.com']\n\
                 allowed_origins = ['https://app.example.com']";
     let project = echo(keys, "");
     let server = project.serve_http();

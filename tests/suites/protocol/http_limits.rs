@@ -111,8 +111,12 @@ fn slow_senders_are_dropped() {
 fn connections_past_the_limit_are_turned_away() {
     let project = echo("[http]\nmax_connections = 2", "");
     let server = project.serve_http();
-    let held = [connect(&server, ""), connect(&server, "")];
-    assert_mentions(&response(connect(&server, "")), &["503", "max_connections"]);
+    let held = [
+        start(&server, "p", json!({})),
+        start(&server, "p", json!({})),
+    ];
+    let refused = connect(&server, "GET /mcp HTTP/1.1\r\nhost: localhost\r\n\r\n");
+    assert_mentions(&response(refused), &["503", "max_connections"]);
     drop(held);
     eventually("there is room again", || has_room(&server));
 }

@@ -62,19 +62,9 @@ fn unread_answers_do_not_fill_memory() {
             modern(get("flood", json!({ "bytes": bytes }))),
         )
     };
-    let resident_mib = || {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
-        let kib = status
-            .split_once("VmRSS:")
-            .unwrap()
-            .1
-            .split_whitespace()
-            .next();
-        kib.unwrap().parse::<usize>().unwrap() >> 10
-    };
     writeln!(input, "{}", flood(1)).unwrap();
     lines.next().unwrap().unwrap();
-    let at_rest = resident_mib();
+    let at_rest = resident_mib(&child);
     // 800 MiB in all.
     input
         .write_all(format!("{}\n", flood(4 << 20)).repeat(200).as_bytes())
@@ -83,7 +73,7 @@ fn unread_answers_do_not_fill_memory() {
     let mut before = 0;
     eventually("memory stops growing", || {
         thread::sleep(Duration::from_millis(500));
-        let now = resident_mib();
+        let now = resident_mib(&child);
         std::mem::replace(&mut before, now) >= now
     });
     child.kill().unwrap();
@@ -132,20 +122,21 @@ fn with_changes(changes: usize) -> (Backend, Project, String) {
         reply(200, &[], &version.to_string())
     });
     let url = backend.url("/");
-    let keys = "subscription_interval = '10ms'\nhttp.read_timeout = '10m'\n";
+    let keys = "subscription_interval = '10ms'\n\
+                http = { read_timeout = '10m', grants_without_login = true }\n";
     let project = Project::new(&(keys.to_owned() + &with_http("probe", &url, "")));
     (backend, project, format!("fetch://{url}"))
 }
 
 #[test]
 fn notices_do_not_pile_up_behind_a_stream_that_is_not_read() {
-    const CHANGES: usize = 60;
+    const CHANGES: usize = 4_000;
     let (backend, project, uri) = with_changes(CHANGES);
     let server = project.serve_http();
-    let filter = json!({ "notifications": { "resourceSubscriptions": [uri] } });
-    let mut listen = rpc_request("subscriptions/listen", modern(filter));
-    // Each notice repeats the id, so a few of them fill the sockets' buffers.
-    listen["id"] = "x".repeat(1 << 20).into();
+    // Each notice repeats its URI, so some hundreds of them fill the sockets' buffers.
+    let uris = Vec::from_iter((0..100).map(|n| format!("{uri}{n:0>8000}")));
+    let filter = json!({ "notifications": { "resourceSubscriptions": uris } });
+    let listen = rpc_request("subscriptions/listen", modern(filter));
     let client = server.client().with("mcp-protocol-version", MODERN);
     let client = client.with("mcp-method", "subscriptions/listen");
     let stream = client.post(listen.to_string()).events();

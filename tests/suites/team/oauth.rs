@@ -253,3 +253,35 @@ fn a_key_set_that_is_too_large_or_too_slow_is_given_up() {
         failure.map(|cause| server.process.logged(cause));
     }
 }
+
+#[test]
+fn a_login_does_not_fail_because_others_hung_up() {
+    use std::{io::Write, net::TcpStream};
+
+    let (issuer, gate) = (Issuer::start(), Gate::default());
+    let published = HttpClient::new(&issuer.backend.url("/keys"));
+    let (keys, opened) = (published.exchange(Method::GET, "").text(), gate.clone());
+    let slow = Backend::start(move |_| {
+        opened.wait();
+        reply(200, &[], &keys)
+    });
+    let (server, _project) = serve(&issuer.table(&format!("jwks_url = '{}'", slow.url("/"))));
+    let token = issuer.token(json!({}));
+    let head =
+        format!("GET /mcp HTTP/1.1\r\nhost: localhost\r\nauthorization: Bearer {token}\r\n\r\n");
+    let hasty = [(); 2].map(|()| {
+        let mut stream = TcpStream::connect(&server.address).unwrap();
+        stream.write_all(head.as_bytes()).unwrap();
+        stream
+    });
+    eventually("the keys are asked for", || !slow.requests().is_empty());
+    std::thread::scope(|scope| {
+        let client = bearer(&server.client(), &token);
+        let patient = scope.spawn(move || list(&client).status());
+        drop(hasty);
+        // Time for the server to see them go.
+        std::thread::sleep(std::time::Duration::from_millis(300));
+        gate.open();
+        assert_eq!(patient.join().unwrap(), 200);
+    });
+}

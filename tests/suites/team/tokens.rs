@@ -115,7 +115,7 @@ fn an_address_that_others_can_reach_needs_auth_for_as_long_as_it_is_served() {
         &Project::empty().run(&everywhere).exits(2).stderr,
         &["[auth", "proxy = true"],
     );
-    for config in [TOKENS, "[auth]\nproxy = true\n"] {
+    for (config, refusal) in [(TOKENS, 401), ("[auth]\nproxy = true\n", 503)] {
         let project = Project::new(config);
         let mut server = HttpServer::spawn(project.command(&everywhere));
         server.address = server.address.replace("0.0.0.0", "127.0.0.1");
@@ -123,8 +123,8 @@ fn an_address_that_others_can_reach_needs_auth_for_as_long_as_it_is_served() {
         list(&client).has_status(200);
         project.write(Project::CONFIG, "tools = false\n");
         eventually("the server closes its door", || {
-            list(&client).status() == 503
+            list(&client).status() == refusal
         });
-        visit(&client, "/metrics").has_status(503);
+        visit(&client, "/metrics").has_status(refusal);
     }
 }

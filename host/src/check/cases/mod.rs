@@ -209,6 +209,7 @@ impl Folder {
         let path = self.resolve(&relative)?;
         ensure!(path.is_dir(), "{} is not a folder", relative.display());
         Ok(DirGrant {
+            exclude: Default::default(),
             path,
             dotfiles: false,
         })

@@ -12,6 +12,7 @@ use crate::{
     config::{Draft, Editor, Installed, Inventory, PluginConfig, Source},
     model::{Wasm, text::escape_block},
     source::{self, Package, Store},
+    variables,
 };
 
 #[derive(clap::Args)]
@@ -173,7 +174,7 @@ async fn review_change(name: &str, config: &PluginConfig, new: &Wasm, args: &Arg
             trial.inspection
         ),
     };
-    output::line(escape_block(&shown))?;
+    output::line(escape_block(&variables::conceal(&shown)))?;
     let hazards = check::hazards(name, new, &config.settings).await;
     for warning in trial.warning().into_iter().chain(hazards) {
         output::line(escape_block(&warning))?;

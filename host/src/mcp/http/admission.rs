@@ -19,8 +19,17 @@ use super::{
 use crate::{
     config::{HttpConfig, OauthConfig, ServerConfig},
     loader::Live,
+    log::audit,
     model::{Caller, text::quoted},
 };
+
+/// Why a login no longer holds.
+#[derive(PartialEq, Eq)]
+pub enum Lapse {
+    Revoked,
+    /// The client may be about to renew its token.
+    Expired,
+}
 
 /// Who may come in, and how often.
 pub struct Door {
@@ -43,38 +52,52 @@ impl Door {
     pub async fn let_in(
         &self,
         headers: &HeaderMap,
+        address: IpAddr,
         config: &Arc<ServerConfig>,
     ) -> Result<Login, Refusal> {
-        let login = self.login(headers, config).await?;
+        let login = self
+            .login(headers, config)
+            .await
+            .map_err(|(cause, refusal)| {
+                audit::refused_login(address, &cause);
+                refusal
+            })?;
         self.rates.charge(&login.caller, 1, config.rate_limit)?;
         Ok(login)
     }
 
+    /// Fails with the cause, which holds nothing from the request, and the response.
     async fn login(
         &self,
         headers: &HeaderMap,
         config: &Arc<ServerConfig>,
-    ) -> Result<Login, Refusal> {
-        // It had one when it started, so a reload has taken it away.
-        if self.exposed && !config.auth.is_set() {
+    ) -> Result<Login, (String, Refusal)> {
+        // It would not have started like this, so a reload has done it.
+        let needs_login =
+            || self.exposed || config.auth.lost_proxy || config.http.public_host().is_some();
+        if !config.auth.is_set() && needs_login() {
             let message = "this server is closed, since its config has no [auth] table";
-            return Err(Refusal::new(StatusCode::SERVICE_UNAVAILABLE, message));
+            return Err((
+                message.into(),
+                Refusal::new(StatusCode::SERVICE_UNAVAILABLE, message),
+            ));
         }
         self.auth.under(config).login(headers).await
     }
 
-    /// Returns once `headers` no longer log `caller` in, which ends a stream that they opened.
-    pub async fn shut_out(&self, live: &Live, headers: &HeaderMap, caller: &Caller) {
-        let mut reloads = live.changes();
+    /// Returns once `headers` no longer log `caller` in, which ends what they opened.
+    pub async fn shut_out(&self, live: &Live, headers: &HeaderMap, caller: &Caller) -> Lapse {
+        let (mut reloads, mut lapse) = (live.changes(), Lapse::Revoked);
         while let Ok(login) = self.login(headers, &live.server()).await
             && login.caller == *caller
         {
             tokio::select! {
-                Ok(()) = reloads.changed() => {}
-                Some(()) = OptionFuture::from(login.expires.map(sleep_until)) => {}
-                else => return,
+                Ok(()) = reloads.changed() => lapse = Lapse::Revoked,
+                Some(()) = OptionFuture::from(login.expires.map(sleep_until)) => lapse = Lapse::Expired,
+                else => break,
             }
         }
+        lapse
     }
 }
 

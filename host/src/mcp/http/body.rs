@@ -1,6 +1,6 @@
 //! Reads a request's body within the limits of size and time.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::Arc;
 
 use http::{StatusCode, header::CONTENT_TYPE, request::Parts};
 use http_body::Body;
@@ -8,49 +8,82 @@ use http_body_util::BodyExt;
 use hyper::body::Incoming;
 
 use super::{SMALL, response::Refusal};
-use crate::{config::HttpConfig, mcp::frame};
+use crate::{
+    config::HttpConfig,
+    mcp::{frame, load::Footprint},
+    shares::{Claim, Owner, Share, Shares},
+};
 
-/// Bytes of larger bodies held at once, unless `max_body` is more.
+/// Bytes of the bodies that are counted, unless `max_body` is more.
 const MAX_HELD: usize = 256 << 20;
 
-/// Bytes of large bodies whose requests have no answer yet.
+/// Counts bodies whose requests have no answer yet, by caller.
 #[derive(Default)]
-pub struct Budget(AtomicUsize);
+pub struct Budget(Arc<Shares>);
 
 /// One request's part of the [`Budget`].
-pub struct Share<'a> {
+pub struct Account<'a> {
     budget: &'a Budget,
+    owner: &'a Owner,
+    capacity: usize,
     bytes: usize,
+    share: Option<Share>,
 }
 
-impl Share<'_> {
-    fn grow_to(&mut self, bytes: usize, config: &HttpConfig) -> Result<(), Refusal> {
-        if bytes <= SMALL {
-            return Ok(());
-        }
-        let more = bytes - std::mem::replace(&mut self.bytes, bytes);
-        if self.budget.0.fetch_add(more, Relaxed) + more <= MAX_HELD.max(config.max_body) {
-            return Ok(());
-        }
-        let message = "too many large requests are in flight; try again shortly";
-        Err(Refusal::new(StatusCode::SERVICE_UNAVAILABLE, message))
-    }
-}
-
-impl Drop for Share<'_> {
-    fn drop(&mut self) {
-        if self.bytes > 0 {
-            self.budget.0.fetch_sub(self.bytes, Relaxed);
+impl Budget {
+    pub fn account<'a>(&'a self, owner: &'a Owner, config: &HttpConfig) -> Account<'a> {
+        // One caller's share must hold the largest body.
+        let capacity = MAX_HELD.max(config.max_body * if owner.is_some() { 2 } else { 1 });
+        Account {
+            budget: self,
+            owner,
+            capacity,
+            bytes: 0,
+            share: None,
         }
     }
 }
 
-pub async fn read<'a>(
+impl Account<'_> {
+    fn grow_to(&mut self, bytes: usize) -> Result<(), Refusal> {
+        let amount = bytes - std::mem::replace(&mut self.bytes, bytes);
+        let claim = Claim {
+            owner: self.owner.clone(),
+            amount,
+            capacity: self.capacity,
+        };
+        let more = self.budget.0.try_take(claim).ok_or_else(|| {
+            let message = "too many large requests are in flight; try again shortly";
+            Refusal::new(StatusCode::SERVICE_UNAVAILABLE, message)
+        })?;
+        match &mut self.share {
+            Some(share) => share.absorb(more),
+            none => *none = Some(more),
+        }
+        Ok(())
+    }
+
+    /// For a request that may outlive its connection, so that even a small one is counted.
+    pub fn lasting(mut self, bytes: usize) -> Result<Footprint, Refusal> {
+        if bytes > self.bytes.max(TINY) {
+            self.grow_to(bytes)?;
+        }
+        Ok(Footprint {
+            bytes,
+            share: self.share.map(Arc::new),
+        })
+    }
+}
+
+/// Never refused, since the request that ends another, or answers a question, is this small.
+const TINY: usize = 1 << 10;
+
+pub async fn read(
     head: &Parts,
     mut body: Incoming,
     config: &HttpConfig,
-    budget: &'a Budget,
-) -> Result<(Vec<u8>, Share<'a>), Refusal> {
+    account: &mut Account<'_>,
+) -> Result<Vec<u8>, Refusal> {
     if !is_json(head) {
         let message = "the Content-Type must be application/json";
         return Err(Refusal::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, message));
@@ -63,7 +96,7 @@ pub async fn read<'a>(
     if body.size_hint().lower() > config.max_body as u64 {
         return Err(too_large());
     }
-    let (mut bytes, mut share) = (Vec::new(), Share { budget, bytes: 0 });
+    let mut bytes = Vec::new();
     let reading = async {
         while let Some(frame) = body.frame().await {
             let broken = |_| Refusal::new(StatusCode::BAD_REQUEST, "the request's body broke off");
@@ -71,7 +104,9 @@ pub async fn read<'a>(
             if bytes.len() + data.len() > config.max_body {
                 return Err(too_large());
             }
-            share.grow_to(bytes.len() + data.len(), config)?;
+            if bytes.len() + data.len() > SMALL {
+                account.grow_to(bytes.len() + data.len())?;
+            }
             bytes.extend_from_slice(&data);
         }
         Ok(())
@@ -82,7 +117,7 @@ pub async fn read<'a>(
     };
     let outcome = tokio::time::timeout(config.read_timeout, reading).await;
     outcome.map_err(too_slow)??;
-    Ok((bytes, share))
+    Ok(bytes)
 }
 
 /// A web page cannot send this type to another origin without asking first.

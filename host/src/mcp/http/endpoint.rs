@@ -18,6 +18,7 @@ use super::{
     PATH,
     admission::{self, Door},
     body::{self, Budget},
+    connection::Connection,
     headers, operations,
     response::{self, Refusal, Response},
     sessions::{Lease, Sessions},
@@ -31,10 +32,12 @@ use crate::{
         frame::{Frame, Incoming, Request},
         inlet::Inlet,
         link::{Kind, Outgoing},
+        load::Footprint,
         revision::Revision,
         server::{Origin, Server},
     },
     model::Caller,
+    shares::Owner,
 };
 
 type HttpRequest = http::Request<hyper::body::Incoming>;
@@ -57,12 +60,12 @@ impl Endpoint {
     }
 
     /// hyper drops this future when the client disconnects, which cancels a stateless call.
-    pub async fn respond(&self, request: HttpRequest) -> Response {
+    pub async fn respond(&self, request: HttpRequest, connection: &Connection) -> Response {
         let config = self.server.live.server();
         let origin = request.headers().get(ORIGIN);
         let origin = origin.filter(|it| admission::is_listed(it, &config.http));
         let origin = origin.cloned();
-        let outcome = self.route(request, &config).await;
+        let outcome = self.route(request, connection, &config).await;
         let mut response = outcome.unwrap_or_else(Response::from);
         if let Some(origin) = origin {
             allow_browser(&mut response, origin);
@@ -73,21 +76,34 @@ impl Endpoint {
     async fn route(
         &self,
         request: HttpRequest,
+        connection: &Connection,
         config: &Arc<ServerConfig>,
     ) -> Result<Response, Refusal> {
         let (head, body) = request.into_parts();
         if !matches!(head.uri.path().strip_prefix(PATH), Some("" | "/")) {
-            return Box::pin(operations::respond(&self.server, &self.door, &head)).await;
+            return Box::pin(operations::respond(
+                &self.server,
+                &self.door,
+                &head,
+                connection.address,
+            ))
+            .await;
         }
         admission::check_site(&head, config)?;
         // A browser's preflight carries no credentials.
         if head.method == Method::OPTIONS {
             return Ok(response::empty(StatusCode::NO_CONTENT));
         }
-        let caller = self.door.let_in(&head.headers, config).await?.caller;
+        let caller = self
+            .door
+            .let_in(&head.headers, connection.address, config)
+            .await?
+            .caller;
+        let owner = connection.assign(&caller, config.http.max_connections)?;
         let response = match head.method {
             Method::POST => {
-                let (bytes, _share) = body::read(&head, body, &config.http, &self.bodies).await?;
+                let mut account = self.bodies.account(&owner, &config.http);
+                let bytes = body::read(&head, body, &config.http, &mut account).await?;
                 let (mut frame, size) = (Frame::parse(&bytes), bytes.len());
                 drop(bytes);
                 if let Frame::One(Incoming::Request(request)) = &mut frame {
@@ -100,7 +116,16 @@ impl Endpoint {
                         config.rate_limit,
                     )?;
                 }
-                self.post(&head, frame, size, &caller).await?
+                match frame {
+                    Frame::One(Incoming::Request(request)) if stands_alone(&head, &request) => {
+                        self.stateless(&head, request, size, &caller, &owner)
+                            .await?
+                    }
+                    frame => {
+                        self.post(&head, frame, account.lasting(size)?, &caller)
+                            .await?
+                    }
+                }
             }
             Method::GET if is_in_session(&head) => {
                 response::events(self.session(&head, &caller)?.notices())
@@ -116,7 +141,9 @@ impl Endpoint {
         };
         Ok(response::stream_until(response, || {
             let (door, live) = (self.door.clone(), self.server.live.clone());
-            async move { door.shut_out(&live, &head.headers, &caller).await }
+            async move {
+                door.shut_out(&live, &head.headers, &caller).await;
+            }
         }))
     }
 
@@ -124,13 +151,10 @@ impl Endpoint {
         &self,
         head: &Parts,
         frame: Frame,
-        size: usize,
+        size: Footprint,
         caller: &Caller,
     ) -> Result<Response, Refusal> {
         let starts_session = match frame {
-            Frame::One(Incoming::Request(request)) if stands_alone(head, &request) => {
-                return self.stateless(head, request, size, caller).await;
-            }
             Frame::One(Incoming::Invalid(id, error)) => {
                 return Err(Refusal::bad_request(id, error));
             }
@@ -148,7 +172,9 @@ impl Endpoint {
             _ => frame.is_handshake(),
         };
         let session = match starts_session {
-            true => self.sessions.open(&self.server, caller.clone())?,
+            true => self
+                .sessions
+                .open(&self.server, &self.door, caller.clone(), &head.headers)?,
             false => self.session(head, caller)?,
         };
         let id = starts_session.then(|| session.id.clone());
@@ -165,7 +191,7 @@ impl Endpoint {
             let message = "the Mcp-Session-Id header is missing; send `initialize` to get one";
             return Err(Refusal::new(StatusCode::BAD_REQUEST, message));
         };
-        self.sessions.find(id, caller)
+        self.sessions.find(id, caller, &head.headers)
     }
 
     async fn stateless(
@@ -174,6 +200,7 @@ impl Endpoint {
         request: Request,
         size: usize,
         caller: &Caller,
+        owner: &Owner,
     ) -> Result<Response, Refusal> {
         let checked = match &request.introduction {
             Some(it) => headers::check(&head.headers, &request, &it.version)
@@ -196,7 +223,7 @@ impl Endpoint {
                     channel: None,
                 };
                 let call = pin!(self.server.call(accepted.call, &origin));
-                self.server.unread.pace(call).await
+                self.server.unread.pace(owner, call).await
             }
             Err(error) => Err(error),
         };
@@ -217,7 +244,16 @@ impl Endpoint {
         let (sink, outgoing) = mpsc::unbounded_channel();
         let inlet = Inlet::open(&self.server, caller, sink.clone());
         let frame = Frame::One(Incoming::Request(request));
-        inlet.deliver(frame, size, &sink).await;
+        inlet
+            .deliver(
+                frame,
+                Footprint {
+                    bytes: size,
+                    share: None,
+                },
+                &sink,
+            )
+            .await;
         answer(outgoing, inlet).await
     }
 }
@@ -241,7 +277,7 @@ fn stands_alone(head: &Parts, request: &Request) -> bool {
 }
 
 /// The call runs in the session's own task, so a disconnect does not cancel it.
-async fn in_session(session: Lease, frame: Frame, size: usize) -> Result<Response, Refusal> {
+async fn in_session(session: Lease, frame: Frame, size: Footprint) -> Result<Response, Refusal> {
     let frame = session.inlet.screen(frame);
     let expects_answer = match frame {
         Frame::One(Incoming::Invalid(id, error)) => return Err(Refusal::bad_request(id, error)),

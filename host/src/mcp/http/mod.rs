@@ -3,22 +3,26 @@
 mod admission;
 mod auth;
 mod body;
+mod connection;
 mod endpoint;
 mod headers;
 mod operations;
-mod outlet;
 mod rate;
 mod response;
 mod sessions;
 
-use std::{convert::Infallible, io::Write, sync::Arc, time::Duration};
+use std::{convert::Infallible, sync::Arc, time::Duration};
 
 use hyper::{server::conn::http1, service::service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::net::{TcpListener, TcpStream};
 use tokio_util::task::TaskTracker;
 
-use self::{admission::Door, endpoint::Endpoint, outlet::Outlet};
+use self::{
+    admission::Door,
+    connection::{Connection, Connections},
+    endpoint::Endpoint,
+};
 use super::server::Server;
 
 /// Where the server answers.
@@ -36,15 +40,14 @@ pub async fn serve(server: Arc<Server>, listener: TcpListener) {
         .is_ok_and(|address| address.ip().is_loopback());
     let endpoint = Arc::new(Endpoint::new(server.clone(), Door::new(exposed)));
     server.metrics.get_or_init(Default::default);
-    let connections = TaskTracker::new();
+    let (connections, open) = (TaskTracker::new(), Arc::<Connections>::default());
     while let Some(accepted) = server.stopping.run_until_cancelled(listener.accept()).await {
         let config = server.live.server();
         match accepted {
-            Ok((stream, _)) if connections.len() >= config.http.max_connections => {
-                turn_away(stream);
-            }
-            Ok((stream, _)) => {
-                connections.spawn(converse(endpoint.clone(), stream, config.http.read_timeout));
+            Ok((stream, peer)) => {
+                let connection = open.open(peer.ip(), config.http.max_connections, &server.unread);
+                let timeout = config.http.read_timeout;
+                connections.spawn(converse(endpoint.clone(), connection, stream, timeout));
             }
             Err(error) => {
                 // Most likely out of descriptors, which trying again at once would not cure.
@@ -58,28 +61,23 @@ pub async fn serve(server: Arc<Server>, listener: TcpListener) {
     connections.wait().await;
 }
 
-fn turn_away(stream: TcpStream) {
-    let cause = "too many connections; the limit is `max_connections` under [http]\n";
-    let response = format!(
-        "HTTP/1.1 503 Service Unavailable\r\nconnection: close\r\nretry-after: 1\r\n\
-         content-length: {}\r\n\r\n{cause}",
-        cause.len()
-    );
-    // A new socket's buffer is empty, so this neither blocks nor falls short.
-    let _ = (stream.into_std()).and_then(|mut stream| stream.write_all(response.as_bytes()));
-}
-
-async fn converse(endpoint: Arc<Endpoint>, stream: TcpStream, timeout: Duration) {
+async fn converse(
+    endpoint: Arc<Endpoint>,
+    place: Arc<Connection>,
+    stream: TcpStream,
+    timeout: Duration,
+) {
     let _ = stream.set_nodelay(true);
     // Drops a client that takes none of its response for that long.
     #[cfg(target_os = "linux")]
     let _ = rustix::net::sockopt::set_tcp_user_timeout(&stream, timeout.as_millis() as u32);
+    // Otherwise the system takes megabytes at once, and a slow reader looks like one that has stopped.
+    #[cfg(target_os = "linux")]
+    let _ = socket2::SockRef::from(&stream).set_tcp_notsent_lowat(2 * SMALL as u32);
     // A token of its own, since polling the shared one would have all cores take one lock.
     let stopping = endpoint.server.stopping.child_token();
-    let outlet = Outlet::new(endpoint.server.unread.clone());
     let service = service_fn(|request| async {
-        let response = endpoint.respond(request).await;
-        Ok::<_, Infallible>(response.map(|body| outlet.count(body)))
+        Ok::<_, Infallible>(place.meter(endpoint.respond(request, &place).await))
     });
     let connection = http1::Builder::new()
         .timer(TokioTimer::new())
@@ -93,7 +91,7 @@ async fn converse(endpoint: Arc<Endpoint>, stream: TcpStream, timeout: Duration)
     tokio::select! {
         biased;
         _ = connection.as_mut() => {}
-        () = outlet.stalled() => {}
+        () = place.close.cancelled() => {}
         () = stopping.cancelled() => {
             connection.as_mut().graceful_shutdown();
             let _ = connection.await;

@@ -1,6 +1,7 @@
 //! The paths beside the MCP endpoint: probes, metrics and OAuth's metadata.
 
-use futures::FutureExt;
+use std::net::IpAddr;
+
 use http::{Method, StatusCode, request::Parts};
 
 use super::{
@@ -14,7 +15,12 @@ use crate::mcp::server::Server;
 const PLAIN: &str = "text/plain; charset=utf-8";
 const OPENMETRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
-pub async fn respond(server: &Server, door: &Door, head: &Parts) -> Result<Response, Refusal> {
+pub async fn respond(
+    server: &Server,
+    door: &Door,
+    head: &Parts,
+    address: IpAddr,
+) -> Result<Response, Refusal> {
     let config = server.live.server();
     let nothing = || {
         Refusal::new(
@@ -30,20 +36,19 @@ pub async fn respond(server: &Server, door: &Door, head: &Parts) -> Result<Respo
     if !matches!(head.method, Method::GET | Method::HEAD) {
         return Err(nothing());
     }
-    let loaded = server.live.catalog().now_or_never();
-    match (path, loaded) {
+    match (path, server.live.is_settled()) {
         // Probes come by whatever address the machine has, and learn nothing else.
-        ("/healthz", _) | ("/readyz", Some(_)) => {
+        ("/healthz", _) | ("/readyz", true) => {
             Ok(response::text(StatusCode::OK, PLAIN, "ok\n".into()))
         }
-        ("/readyz", None) => Ok(response::text(
+        ("/readyz", false) => Ok(response::text(
             StatusCode::SERVICE_UNAVAILABLE,
             PLAIN,
             "loading\n".into(),
         )),
         ("/metrics", _) => {
             admission::check_scraper(head, &config)?;
-            let login = door.let_in(&head.headers, &config).await?;
+            let login = door.let_in(&head.headers, address, &config).await?;
             let catalog = server.live.catalog().await;
             let report = server
                 .metrics

@@ -17,7 +17,8 @@ use crate::mcp::{answer::encode_error, link::Outgoing};
 /// How long a stream may be silent. Proxies commonly give up after a minute.
 const KEEP_ALIVE: Duration = Duration::from_secs(15);
 
-pub type Response = http::Response<Either<Full<Bytes>, UnsyncBoxBody<Bytes, Infallible>>>;
+pub type Body = Either<Full<Bytes>, UnsyncBoxBody<Bytes, Infallible>>;
+pub type Response = http::Response<Body>;
 
 pub fn empty(status: StatusCode) -> Response {
     let mut response = Response::new(Either::Left(Full::default()));

@@ -3,16 +3,24 @@
 use std::{collections::HashMap, ops::Deref, sync::Arc, time::Duration};
 
 use futures::{Stream, StreamExt, stream};
-use http::{HeaderValue, StatusCode};
+use http::{HeaderMap, HeaderValue, StatusCode, header::AUTHORIZATION};
 use parking_lot::Mutex;
 use rmcp::transport::common::server_side_http::session_id;
-use tokio::{sync::mpsc, time::Instant};
+use tokio::{
+    sync::{mpsc, watch},
+    time::Instant,
+};
 use tokio_util::sync::CancellationToken;
 
-use super::response::Refusal;
+use super::{
+    admission::{Door, Lapse},
+    response::Refusal,
+};
 use crate::{
+    loader::Live,
     mcp::{inlet::Inlet, link::Outgoing, server::Server},
     model::Caller,
+    shares::{Claim, Share, Shares},
 };
 
 /// A session ends after this long with no request and no open stream.
@@ -20,15 +28,24 @@ const MAX_IDLE: Duration = Duration::from_secs(3600);
 /// When there is no room, one idle for this long gives way. Most clients never say goodbye.
 const IDLE_WHEN_FULL: Duration = Duration::from_secs(60);
 
-type Table = Mutex<HashMap<HeaderValue, Arc<HttpSession>>>;
+/// How long a session outlasts its OAuth token.
+const TIME_TO_RENEW: Duration = Duration::from_secs(30);
+
+type Table = HashMap<HeaderValue, Arc<HttpSession>>;
 
 #[derive(Default)]
-pub struct Sessions(Arc<Table>);
+pub struct Sessions {
+    table: Arc<Mutex<Table>>,
+    shares: Arc<Shares>,
+}
 
 pub struct HttpSession {
     pub id: HeaderValue,
     pub inlet: Inlet,
     caller: Caller,
+    /// The header with which the caller last logged in.
+    credentials: watch::Sender<HeaderMap>,
+    share: Mutex<Option<Share>>,
     /// Messages that belong to no request wait here for the client's GET.
     notices: tokio::sync::Mutex<mpsc::UnboundedReceiver<Outgoing>>,
     usage: Mutex<Usage>,
@@ -42,22 +59,42 @@ struct Usage {
 }
 
 impl Sessions {
-    pub fn open(&self, server: &Arc<Server>, caller: Caller) -> Result<Lease, Refusal> {
-        let mut table = self.0.lock();
-        if table.len() >= server.live.server().http.max_sessions {
-            let idlest = table.values().max_by_key(|session| session.idle());
-            let Some(idlest) = idlest.filter(|it| it.idle() >= IDLE_WHEN_FULL).cloned() else {
-                let message = "too many sessions; the limit is `max_sessions` under [http]";
-                return Err(Refusal::new(StatusCode::SERVICE_UNAVAILABLE, message));
-            };
-            idlest.inlet.closing().cancel();
-            table.remove(&idlest.id);
+    pub fn open(
+        &self,
+        server: &Arc<Server>,
+        door: &Arc<Door>,
+        caller: Caller,
+        headers: &HeaderMap,
+    ) -> Result<Lease, Refusal> {
+        let mut table = self.table.lock();
+        let capacity = server.live.server().http.max_sessions;
+        let claim = Claim {
+            owner: caller.owner(),
+            amount: 1,
+            capacity,
+        };
+        let share = self.shares.try_take(claim.clone()).or_else(|| {
+            let is_greedy = self.shares.is_over_share(&claim);
+            let rivals = table
+                .values()
+                .filter(|it| !is_greedy || it.caller == caller);
+            let idlest = rivals.max_by_key(|session| session.idle());
+            let idlest = idlest.filter(|it| it.idle() >= IDLE_WHEN_FULL)?.clone();
+            idlest.close(&mut table);
+            Some(self.shares.count(claim))
+        });
+        if share.is_none() {
+            let message =
+                "too many sessions; one caller gets a share of `max_sessions` under [http]";
+            return Err(Refusal::new(StatusCode::SERVICE_UNAVAILABLE, message));
         }
         let (sink, notices) = mpsc::unbounded_channel();
         let session = Arc::new(HttpSession {
             id: HeaderValue::from_str(&session_id()).expect("a UUID is ASCII"),
             inlet: Inlet::open(server, caller.clone(), sink),
             caller,
+            credentials: watch::Sender::new(credentials(headers)),
+            share: share.into(),
             notices: notices.into(),
             usage: Mutex::new(Usage {
                 leases: 0,
@@ -66,37 +103,87 @@ impl Sessions {
             }),
         });
         table.insert(session.id.clone(), session.clone());
-        tokio::spawn(expire(session.clone(), self.0.clone()));
+        tokio::spawn(expire(
+            session.clone(),
+            self.table.clone(),
+            door.clone(),
+            server.live.clone(),
+        ));
         Ok(Lease::new(session))
     }
 
     /// A session id is not a login, so another caller's session counts as unknown.
-    pub fn find(&self, id: &HeaderValue, caller: &Caller) -> Result<Lease, Refusal> {
-        let session = self.0.lock().get(id).cloned();
-        let session = session.filter(|session| session.caller == *caller);
-        session.map(Lease::new).ok_or_else(|| {
-            let message = "unknown or expired session; send `initialize` to start a new one";
-            Refusal::new(StatusCode::NOT_FOUND, message)
-        })
+    pub fn find(
+        &self,
+        id: &HeaderValue,
+        caller: &Caller,
+        headers: &HeaderMap,
+    ) -> Result<Lease, Refusal> {
+        let session = self.table.lock().get(id).cloned();
+        let session = session
+            .filter(|session| session.caller == *caller)
+            .ok_or_else(|| {
+                let message = "unknown or expired session; send `initialize` to start a new one";
+                Refusal::new(StatusCode::NOT_FOUND, message)
+            })?;
+        if session.credentials.borrow().get(AUTHORIZATION) != headers.get(AUTHORIZATION) {
+            session.credentials.send_replace(credentials(headers));
+        }
+        Ok(Lease::new(session))
     }
 
     pub fn end(&self, session: &HttpSession) {
-        session.inlet.closing().cancel();
-        self.0.lock().remove(&session.id);
+        session.close(&mut self.table.lock());
     }
 }
 
-async fn expire(session: Arc<HttpSession>, table: Arc<Table>) {
+/// A copy, since the request's own would keep its connection's whole buffer.
+fn credentials(headers: &HeaderMap) -> HeaderMap {
+    let copy = |value: &HeaderValue| HeaderValue::from_bytes(value.as_bytes()).ok();
+    let value = headers.get(AUTHORIZATION).and_then(copy);
+    value
+        .map(|value| (AUTHORIZATION, value))
+        .into_iter()
+        .collect()
+}
+
+/// Ends the session, and so its subscriptions, once it is idle or its caller can no longer log in.
+async fn expire(session: Arc<HttpSession>, table: Arc<Mutex<Table>>, door: Arc<Door>, live: Live) {
     let idling = async {
         while let Some(rest) = MAX_IDLE.checked_sub(session.idle()) {
             tokio::time::sleep(rest).await;
         }
     };
-    session.inlet.closing().run_until_cancelled(idling).await;
-    table.lock().remove(&session.id);
+    let shut_out = async {
+        let mut renewals = session.credentials.subscribe();
+        loop {
+            let headers = renewals.borrow_and_update().clone();
+            let lapsing = async {
+                if door.shut_out(&live, &headers, &session.caller).await == Lapse::Expired {
+                    tokio::time::sleep(TIME_TO_RENEW).await;
+                }
+            };
+            tokio::select! {
+                () = lapsing => return,
+                _ = renewals.changed() => {}
+            }
+        }
+    };
+    tokio::select! {
+        () = idling => {}
+        () = shut_out => {}
+        () = session.inlet.closing().cancelled() => {}
+    }
+    session.close(&mut table.lock());
 }
 
 impl HttpSession {
+    fn close(&self, table: &mut Table) {
+        self.inlet.closing().cancel();
+        self.share.lock().take();
+        table.remove(&self.id);
+    }
+
     fn idle(&self) -> Duration {
         let usage = self.usage.lock();
         match usage.leases {
@@ -146,23 +233,32 @@ impl Drop for Lease {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{config::Config, loader::Live};
+    use crate::{config::Config, loader::Transport};
 
     fn server(max_sessions: usize) -> Arc<Server> {
         let mut config = Config::default();
         config.server.http.max_sessions = max_sessions;
-        Server::new(Live::start(config))
+        Server::new(Live::start(config, Transport::Http))
+    }
+
+    fn open(sessions: &Sessions, server: &Arc<Server>) -> Result<Lease, Refusal> {
+        sessions.open(
+            server,
+            &Door::new(false).into(),
+            Caller::Anonymous,
+            &HeaderMap::new(),
+        )
     }
 
     /// Opens a session that was last used so many seconds ago.
     fn idle_for(seconds: u64, sessions: &Sessions, server: &Arc<Server>) -> Arc<HttpSession> {
-        let session = sessions.open(server, Caller::Local).ok().unwrap().0.clone();
+        let session = open(sessions, server).ok().unwrap().0.clone();
         session.usage.lock().last -= Duration::from_secs(seconds);
         session
     }
 
     fn is_known(sessions: &Sessions, session: &HttpSession) -> bool {
-        sessions.0.lock().contains_key(&session.id)
+        sessions.table.lock().contains_key(&session.id)
     }
 
     #[tokio::test]
@@ -183,9 +279,9 @@ mod tests {
     async fn when_there_is_no_room_a_session_idle_for_a_minute_gives_way() {
         let (sessions, server) = (Sessions::default(), server(2));
         let [recent, old] = [50, 60].map(|seconds| idle_for(seconds, &sessions, &server));
-        assert!(sessions.open(&server, Caller::Local).is_ok());
+        assert!(open(&sessions, &server).is_ok());
         assert!(!is_known(&sessions, &old) && old.inlet.closing().is_cancelled());
-        assert!(sessions.open(&server, Caller::Local).is_err());
+        assert!(open(&sessions, &server).is_err());
         assert!(is_known(&sessions, &recent));
     }
 }

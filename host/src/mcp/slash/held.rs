@@ -1,14 +1,17 @@
 //! The text that Claude Code's hook hands over just before the client asks for the prompt.
 
 use std::{
-    collections::{HashMap, VecDeque},
     sync::Arc,
     time::{Duration, Instant},
 };
 
 use parking_lot::Mutex;
 
-use crate::{clients::claude_code, model::Caller};
+use crate::{
+    clients::claude_code,
+    model::Caller,
+    shares::{Claim, Share, Shares},
+};
 
 /// The request follows within milliseconds, unless the user's other hooks are slow.
 const LIFETIME: Duration = Duration::from_secs(10);
@@ -16,9 +19,11 @@ const LIFETIME: Duration = Duration::from_secs(10);
 const CAPACITY: usize = 64 << 20;
 const SMALLEST: usize = 64 << 10;
 
-/// Oldest first.
 #[derive(Default)]
-pub struct HeldTexts(Mutex<VecDeque<Held>>);
+pub struct HeldTexts {
+    all: Mutex<Vec<Held>>,
+    shares: Arc<Shares>,
+}
 
 /// One person: whoever started this process, or one installation of a caller.
 #[derive(PartialEq, Eq)]
@@ -32,6 +37,7 @@ struct Held {
     command: String,
     text: String,
     since: Instant,
+    _share: Share,
 }
 
 impl Typist {
@@ -43,32 +49,25 @@ impl Typist {
     }
 }
 
-impl Held {
-    fn size(&self) -> usize {
-        SMALLEST.max(self.command.len() + self.text.len())
-    }
-}
-
 impl HeldTexts {
     pub fn hold(&self, typist: Typist, command: String, text: String) {
-        let mut all = self.0.lock();
+        let mut all = self.all.lock();
         // One process has one window, so there a new command means that the last was given up.
         all.retain(|it| it.since.elapsed() < LIFETIME && it.typist.caller != Caller::Local);
-        all.push_back(Held {
-            typist,
-            command,
-            text,
-            since: Instant::now(),
-        });
-        while all.iter().map(Held::size).sum::<usize>() > CAPACITY {
-            let mut shares: HashMap<&Caller, usize> = HashMap::new();
-            for held in &*all {
-                *shares.entry(&held.typist.caller).or_default() += held.size();
-            }
-            let by_share = all.iter().enumerate().rev();
-            let oldest_of_largest = by_share.max_by_key(|(_, it)| shares[&it.typist.caller]);
-            let index = oldest_of_largest.map_or(0, |(index, _)| index);
-            all.remove(index);
+        let amount = SMALLEST.max(command.len() + text.len());
+        let claim = Claim {
+            owner: typist.caller.owner(),
+            amount,
+            capacity: CAPACITY,
+        };
+        if let Some(_share) = self.shares.try_take(claim) {
+            all.push(Held {
+                typist,
+                command,
+                text,
+                since: Instant::now(),
+                _share,
+            });
         }
     }
 
@@ -82,10 +81,9 @@ impl HeldTexts {
     ) -> Option<String> {
         let is_for_this =
             |it: &Held| it.typist == *typist && claude_code::is_command_of(&it.command, prompt);
-        let mut all = self.0.lock();
+        let mut all = self.all.lock();
         all.retain(|it| it.since.elapsed() < LIFETIME);
-        let taken: VecDeque<_>;
-        (taken, *all) = all.drain(..).partition(is_for_this);
+        let taken: Vec<_> = all.extract_if(.., |it| is_for_this(it)).collect();
         drop(all);
         let mut texts = taken.into_iter().map(|it| it.text).filter(|it| fits(it));
         texts
@@ -108,7 +106,7 @@ mod tests {
         for (seconds, is_kept) in [(9, true), (10, false)] {
             let held = HeldTexts::default();
             held.hold(typist("a"), "mcp__x__say".into(), "text".into());
-            held.0.lock()[0].since -= Duration::from_secs(seconds);
+            held.all.lock()[0].since -= Duration::from_secs(seconds);
             assert_eq!(held.take(&typist("a"), "say", |_| true).is_some(), is_kept);
         }
     }
@@ -120,7 +118,7 @@ mod tests {
         for _ in 0..9 {
             held.hold(typist("loud"), "mcp__x__say".into(), "x".repeat(8 << 20));
         }
-        assert_eq!(held.0.lock().len(), 8);
+        assert_eq!(held.all.lock().len(), 4);
         assert_eq!(
             held.take(&typist("quiet"), "say", |_| true).unwrap(),
             "text"

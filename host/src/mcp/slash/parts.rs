@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use crate::{
     clients::{Loses, opencode},
+    long_work,
     mcp::plain_text,
     model::{Body, Content, Contents, Message, Rendering, Role},
 };
@@ -66,7 +67,9 @@ pub fn escape(rendering: &mut Rendering) {
             body: Body::Text(text),
             ..
         }) = &mut message.content
-            && let Cow::Owned(escaped) = opencode::escape(text)
+            && let Cow::Owned(escaped) = long_work::run(text.len() > long_work::MANY_BYTES, || {
+                opencode::escape(text)
+            })
         {
             *text = escaped;
         }
@@ -77,7 +80,9 @@ pub fn escape(rendering: &mut Rendering) {
 pub fn make_template(rendering: &mut Rendering) {
     for message in &mut rendering.messages {
         if let Content::Text(text) = &mut message.content {
-            *text = opencode::template(text);
+            *text = long_work::run(text.len() > long_work::MANY_BYTES, || {
+                opencode::template(text)
+            });
         }
     }
 }

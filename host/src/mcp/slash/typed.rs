@@ -9,6 +9,7 @@ use super::{
 use crate::{
     catalog::{Catalog, Split, free_text},
     clients::{Typing, claude_code, opencode},
+    long_work,
     mcp::server::Origin,
     model::{Argument, Object, Prompt, Result, ValueKind},
 };
@@ -69,7 +70,11 @@ impl Request<'_> {
             .collect();
         let slots = self.prompt.listed_arguments().count();
         let typist = Typist::new(self.origin.caller, &self.origin.client.installation);
-        let fits = |text: &str| claude_code::agrees(text, &words, slots);
+        let fits = |text: &str| {
+            long_work::run(text.len() > long_work::MANY_BYTES, || {
+                claude_code::agrees(text, &words, slots)
+            })
+        };
         let text = typist.and_then(|typist| held.take(&typist, self.listed_name, fits));
         // Nothing was typed, or a program filled the arguments in by name.
         if words.len() != given.len() || words.is_empty() && text.is_none() {

@@ -8,13 +8,21 @@ use std::{
     sync::Arc,
 };
 
-use tokio::{io::Interest, sync::mpsc};
+use rustix::{
+    event::{PollFd, PollFlags, poll},
+    io::retry_on_intr,
+};
+use tokio::{
+    io::Interest,
+    sync::{mpsc, oneshot},
+};
 
 use self::descriptor::Descriptor;
 use super::{
     frame::Frame,
     inlet::Inlet,
     link::{Outgoing, Sink},
+    load::Footprint,
     server::Server,
 };
 use crate::model::Caller;
@@ -31,7 +39,8 @@ const LINE_END: usize = 256;
 /// would leave together, and client and server would each wait while the other works.
 const BURST: usize = 16;
 
-/// Serves until input has ended, or the server stops, and every request has its answer.
+/// Serves until input has ended, or the server stops, and every request has its answer; or until
+/// the client has gone.
 pub async fn serve(server: Arc<Server>) -> io::Result<()> {
     let (input, _restore_input) = Descriptor::open(io::stdin().as_fd(), Interest::READABLE)?;
     let (output, _restore_output) = Descriptor::open(io::stdout().as_fd(), Interest::WRITABLE)?;
@@ -44,10 +53,33 @@ pub async fn serve(server: Arc<Server>) -> io::Result<()> {
             tracing::warn!("cannot read from standard input: {error}");
         }
     });
-    match tokio::spawn(write_lines(output, outgoing)).await? {
+    let written = tokio::select! {
+        written = tokio::spawn(write_lines(output, outgoing)) => written?,
+        Ok(()) = reader_gone()? => Ok(()),
+    };
+    match written {
         Err(error) if client_has_gone(&error) => Ok(()),
         outcome => outcome,
     }
+}
+
+/// Fires when nobody can read standard output any more, so that no call is worth finishing.
+/// It takes a thread, because the writer notices only when it has something to write.
+fn reader_gone() -> io::Result<oneshot::Receiver<()>> {
+    let (gone, receiver) = oneshot::channel();
+    std::thread::Builder::new().spawn(move || {
+        let output = io::stdout();
+        // A hang-up or an error is reported whatever is asked for.
+        let mut watched = [PollFd::new(&output, PollFlags::empty())];
+        if retry_on_intr(|| poll(&mut watched, None)).is_ok()
+            && watched[0]
+                .revents()
+                .intersects(PollFlags::HUP | PollFlags::ERR)
+        {
+            let _ = gone.send(());
+        }
+    })?;
+    Ok(receiver)
 }
 
 fn client_has_gone(error: &io::Error) -> bool {
@@ -101,9 +133,11 @@ async fn read_lines(mut input: Descriptor, inlet: &Inlet, sink: &Sink) -> io::Re
 
 /// Hands the frames to the session, and gives the writer its turn.
 async fn deliver(burst: &mut Vec<(Frame, usize)>, inlet: &Inlet, sink: &Sink) {
-    for (frame, size) in burst.drain(..) {
+    for (frame, bytes) in burst.drain(..) {
         let is_handshake = frame.is_handshake();
-        inlet.deliver(frame, size, sink).await;
+        inlet
+            .deliver(frame, Footprint { bytes, share: None }, sink)
+            .await;
         // Its answer comes first, even for a client that did not wait for it.
         if is_handshake {
             inlet.flushed().await;

@@ -6,7 +6,7 @@ use crate::{
     catalog::Catalog,
     clients::{gemini_cli, setup::SERVER},
     mcp::{call::as_arguments, server::Origin, slash},
-    model::{Caller, Error, Object, Prompt, Result, sha256},
+    model::{Caller, Error, MAX_NAME, Object, Prompt, Result, sha256},
 };
 
 const NAME_KEYS: [&str; 4] = ["name", "prompt", "prompt_name", "promptName"];
@@ -19,7 +19,7 @@ fn first_text<'a>(input: &'a Object, keys: &[&'static str]) -> Option<(&'static 
 }
 
 pub fn prompt_named(input: &Object) -> Option<&str> {
-    Some(first_text(input, &NAME_KEYS)?.1)
+    Some(first_text(input, &NAME_KEYS)?.1).filter(|name| name.len() <= 2 * MAX_NAME)
 }
 
 pub fn uri_named(input: &Object) -> Option<&str> {

@@ -20,6 +20,7 @@ use crate::{
     catalog::Split,
     clients::claude_code::ALWAYS_LOAD,
     loader::Live,
+    long_work,
     model::{
         Body, Content, Contents, Error, ErrorKind, Media, Message, Object, Result, text::quoted,
     },
@@ -117,7 +118,9 @@ pub fn failed(error: Error, origin: &Origin) -> String {
 }
 
 async fn list_prompts(live: &Live, input: Object, origin: &Origin<'_>) -> Result<String> {
-    let found = search::prompts(&*live.catalog().await, origin.caller, parse(input)?)?;
+    let (catalog, search) = (live.catalog().await, parse(input)?);
+    let is_long = catalog.all_prompts(origin.caller).nth(1_000).is_some();
+    let found = long_work::run(is_long, || search::prompts(&catalog, origin.caller, search))?;
     Ok(result(vec![Block::text(found.to_string())], false, origin))
 }
 

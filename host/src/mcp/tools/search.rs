@@ -7,7 +7,7 @@ use crate::{
     catalog::Catalog,
     mcp::call::loose_text,
     model::{
-        Argument, Caller, Error, Prompt, Resource, Result, Template,
+        Argument, Caller, Error, MAX_NAME, Prompt, Resource, Result, Template,
         text::{fold_accents, shortened},
     },
 };
@@ -18,6 +18,8 @@ const MAX_ITEMS: usize = 50;
 const MAX_BYTES: usize = 24 << 10;
 /// Characters of a description.
 const MAX_DESCRIPTION: usize = 300;
+/// Characters of each text that a query is sought in.
+const MAX_SEARCHED: usize = 4_096;
 /// Choices shown for an argument. The error for a wrong one says more.
 const MAX_CHOICES: usize = 20;
 /// Words of a query, each of which is sought in every item.
@@ -40,6 +42,12 @@ pub struct Search {
 
 impl Search {
     fn words(&self) -> Result<Words> {
+        if self.query.len().max(self.cursor.len() / 64) > MAX_NAME {
+            let message = format!(
+                "a query may have at most {MAX_NAME} bytes, and a cursor must be an earlier result's"
+            );
+            return Err(Error::invalid(message));
+        }
         let query = fold_accents(&self.query);
         let words = query.split_whitespace().take(MAX_WORDS + 1);
         let words: Vec<_> = words.map(str::to_owned).collect();
@@ -73,7 +81,8 @@ impl Words {
         if self.0.is_empty() {
             return true;
         }
-        let texts: Vec<_> = texts.iter().flatten().map(|it| fold_accents(it)).collect();
+        let searched = |text: &&String| fold_accents(&shortened(text, MAX_SEARCHED));
+        let texts: Vec<_> = texts.iter().flatten().map(searched).collect();
         let occurs = |word: &String| texts.iter().any(|text| text.contains(word));
         self.0.iter().all(occurs)
     }
@@ -117,7 +126,10 @@ pub async fn resources(catalog: &Catalog, caller: &Caller, search: Search) -> Re
             .filter(|it| !user_only.iter().any(|folder| it.uri.starts_with(folder)))
             .filter(|it| matches(&it.uri, &it.name, &it.title, &it.description))
             .collect();
-        let from_templates = templates.iter().skip(skip).map(|it| template(it));
+        let from_templates = templates
+            .iter()
+            .skip(skip)
+            .map(|it| template(it, catalog, caller));
         let from_resources = resources.iter().skip(skip.saturating_sub(templates.len()));
         shown = fitting(from_templates.chain(from_resources.map(|it| resource(it))));
         skip += shown.len();
@@ -159,12 +171,16 @@ fn prompt(prompt: &Prompt) -> Value {
     }))
 }
 
-fn template(template: &Template) -> Value {
+fn template(template: &Template, catalog: &Catalog, caller: &Caller) -> Value {
+    let mut variables = template.variables.clone();
+    for Argument { name, choices, .. } in &mut variables {
+        choices.retain(|it| !catalog.hides_value(caller, &template.uri_template, name, &it.value));
+    }
     without_nulls(json!({
         "uriTemplate": template.uri_template,
         "name": template.name,
         "description": brief(&template.description),
-        "variables": arguments(template.variables.iter()),
+        "variables": arguments(variables.iter()),
     }))
 }
 

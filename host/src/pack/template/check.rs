@@ -13,6 +13,7 @@ use minijinja::{
 
 use super::screen;
 use crate::{
+    model::composed,
     model::{
         Argument, Presence,
         text::{closest, quoted},
@@ -21,7 +22,7 @@ use crate::{
         front_matter::Document,
         report::Remark,
         shared::jinja::{bundled_path, environment},
-        walk::{Sources, composed},
+        walk::Sources,
     },
 };
 

@@ -5,6 +5,7 @@
 //! so these make their system calls directly.
 
 mod resolve;
+mod view;
 
 use std::{collections::HashMap, fs::File, io, sync::Arc};
 
@@ -25,7 +26,7 @@ use wasmtime_wasi::{
     },
 };
 
-use self::resolve::{Entry, is_hidden};
+use self::{resolve::Entry, view::View};
 use super::state::State;
 use crate::model::text::escape_line;
 
@@ -38,14 +39,14 @@ type Guest<'a> = StoreContextMut<'a, State>;
 /// One call's view of its folders.
 #[derive(Default)]
 pub struct Session {
-    /// For each open folder, whether its grant shows dot-entries.
-    dotfiles: HashMap<u32, bool>,
+    /// For each open folder.
+    views: HashMap<u32, Arc<View>>,
 }
 
 /// A folder being listed.
 struct Listing {
     entries: rustix::fs::Dir,
-    dotfiles: bool,
+    view: Arc<View>,
 }
 
 pub fn guard(linker: &mut Linker<State>) -> wasmtime::Result<()> {
@@ -96,8 +97,8 @@ pub fn guard(linker: &mut Linker<State>) -> wasmtime::Result<()> {
                 Box::new(async move {
                     let state = guest.data_mut();
                     answer(async {
-                        let entry = state.resolve(&fd, PathFlags::empty() $(| $follow)?, &path)?.0;
-                        let parent = state.push_dir(entry.parent, false)?;
+                        let entry = state.resolve(&fd, PathFlags::empty() $(| $follow)?, &path)?;
+                        let parent = state.push_dir(entry.parent, entry.view)?;
                         let borrowed = Resource::new_borrow(parent.rep());
                         let result = state.filesystem().$method(borrowed, $($follow & PathFlags::empty(),)? entry.name).await;
                         state.table.delete(parent)?;
@@ -136,7 +137,7 @@ impl State {
             let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::CLOEXEC;
             match rustix::fs::open(&grant.path, flags, Mode::empty()) {
                 Ok(dir) => preopens.push((
-                    self.push_dir(Arc::new(dir.into()), grant.dotfiles)?,
+                    self.push_dir(Arc::new(dir.into()), View::of(grant))?,
                     format!("/{name}"),
                 )),
                 Err(error) => tracing::warn!(
@@ -149,25 +150,31 @@ impl State {
         Ok(preopens)
     }
 
-    fn push_dir(&mut self, dir: Arc<File>, dotfiles: bool) -> FsResult<Fd> {
+    fn push_dir(&mut self, dir: Arc<File>, view: Arc<View>) -> FsResult<Fd> {
         let own = Arc::try_unwrap(dir).or_else(|shared| shared.try_clone())?;
         let dir = filesystem::Dir::new(own, FsPerms::ReadOnly, OpenMode::READ, true);
         let fd = self.table.push(Descriptor::Dir(dir))?;
-        self.files.dotfiles.insert(fd.rep(), dotfiles);
+        self.files.views.insert(fd.rep(), view);
         Ok(fd)
     }
 
-    /// The entry at `path` below `fd`, and whether its grant shows dot-entries.
-    fn resolve(&self, fd: &Fd, flags: PathFlags, path: &str) -> FsResult<(Entry, bool)> {
+    /// The entry at `path` below `fd`.
+    fn resolve(&self, fd: &Fd, flags: PathFlags, path: &str) -> FsResult<Entry> {
         let Descriptor::Dir(base) = self.table.get(fd)? else {
             return Err(ErrorCode::NotDirectory.into());
         };
-        let dotfiles = self.files.dotfiles.get(&fd.rep()) == Some(&true);
+        let view = self
+            .files
+            .views
+            .get(&fd.rep())
+            .ok_or(ErrorCode::BadDescriptor)?;
         let follow = flags.contains(PathFlags::SYMLINK_FOLLOW);
-        Ok((
-            resolve::resolve(base.dir.clone(), path, follow, dotfiles)?,
-            dotfiles,
-        ))
+        Ok(resolve::resolve(
+            base.dir.clone(),
+            view.clone(),
+            path,
+            follow,
+        )?)
     }
 
     fn open_at(
@@ -183,11 +190,15 @@ impl State {
         {
             return Err(ErrorCode::ReadOnly.into());
         }
-        let (entry, dotfiles) = self.resolve(fd, flags, path)?;
+        let entry = self.resolve(fd, flags, path)?;
         match entry.kind {
             FileType::Directory => {
                 let dir = resolve::open(&entry.parent, &entry.name, OFlags::DIRECTORY)?;
-                self.push_dir(Arc::new(dir), dotfiles)
+                let view = match entry.name.as_str() {
+                    "." => entry.view,
+                    name => entry.view.enter(name)?,
+                };
+                self.push_dir(Arc::new(dir), view)
             }
             FileType::Symlink => Err(ErrorCode::Loop.into()),
             _ if how.contains(OpenFlags::DIRECTORY) => Err(ErrorCode::NotDirectory.into()),
@@ -205,11 +216,16 @@ impl State {
     }
 
     fn read_directory(&mut self, fd: &Fd) -> FsResult<Resource<ReaddirIterator>> {
-        let (entry, dotfiles) = self.resolve(fd, PathFlags::empty(), ".")?;
+        let entry = self.resolve(fd, PathFlags::empty(), ".")?;
         let entries = rustix::fs::Dir::read_from(&*entry.parent).map_err(io::Error::from)?;
         // The table is typed at run time, so the stream's handle can stand for a listing of ours.
         Ok(Resource::new_own(
-            self.table.push(Listing { entries, dotfiles })?.rep(),
+            self.table
+                .push(Listing {
+                    entries,
+                    view: entry.view,
+                })?
+                .rep(),
         ))
     }
 }
@@ -222,7 +238,7 @@ impl Listing {
             let Ok(name) = entry.file_name().to_str() else {
                 continue;
             };
-            if matches!(name, "." | "..") || (!self.dotfiles && is_hidden(name)) {
+            if matches!(name, "." | "..") {
                 continue;
             }
             let mut kind = entry.file_type();
@@ -233,6 +249,9 @@ impl Listing {
                     AtFlags::SYMLINK_NOFOLLOW,
                 );
                 kind = stat.map_or(kind, |stat| FileType::from_raw_mode(stat.st_mode));
+            }
+            if self.view.hides(name, kind == FileType::Directory) {
+                continue;
             }
             let type_ = match kind {
                 FileType::RegularFile => DescriptorType::RegularFile,

@@ -7,6 +7,8 @@ use rustix::{
     io::Errno,
 };
 
+use super::view::{View, WITHOUT_IGNORED};
+
 // Linux's own limits.
 const MAX_SYMLINKS: usize = 40;
 const MAX_PATH: usize = 4_096;
@@ -16,19 +18,20 @@ const MAX_DEPTH: usize = 128;
 /// An entry that a guest may see. Unless symlinks were to be left alone, it is not one.
 pub struct Entry {
     pub parent: Arc<File>,
+    /// The parent's.
+    pub view: Arc<View>,
     pub name: String,
     pub kind: FileType,
 }
 
-/// Whether an entry is hidden from a grant without `dotfiles`. Plugins need `.gitignore` in order
-/// to leave out what it lists.
-pub fn is_hidden(name: &str) -> bool {
-    name.starts_with('.') && name != ".gitignore"
-}
-
 /// Every step is opened relative to the last and symlinks are read, never followed by the kernel,
 /// so nothing that changes on disk meanwhile can lead outside `base`.
-pub fn resolve(base: Arc<File>, path: &str, follow: bool, dotfiles: bool) -> io::Result<Entry> {
+pub fn resolve(
+    base: Arc<File>,
+    mut view: Arc<View>,
+    path: &str,
+    follow: bool,
+) -> io::Result<Entry> {
     let mut parents = Vec::new();
     let mut dir = base;
     let mut steps = Vec::new();
@@ -38,14 +41,20 @@ pub fn resolve(base: Arc<File>, path: &str, follow: bool, dotfiles: bool) -> io:
         match name.as_str() {
             "" | "." => continue,
             ".." => {
-                dir = parents.pop().ok_or(Errno::PERM)?;
+                (dir, view) = parents.pop().ok_or(Errno::PERM)?;
                 continue;
             }
-            name if !dotfiles && is_hidden(name) => return Err(Errno::NOENT.into()),
+            WITHOUT_IGNORED if view.is_top() => {
+                view = view.without_ignored()?;
+                continue;
+            }
             _ => {}
         }
         let kind =
             FileType::from_raw_mode(statat(&*dir, &name, AtFlags::SYMLINK_NOFOLLOW)?.st_mode);
+        if view.hides(&name, kind == FileType::Directory) {
+            return Err(Errno::NOENT.into());
+        }
         if kind == FileType::Symlink && (follow || !steps.is_empty()) {
             symlinks += 1;
             if symlinks > MAX_SYMLINKS {
@@ -56,6 +65,7 @@ pub fn resolve(base: Arc<File>, path: &str, follow: bool, dotfiles: bool) -> io:
         } else if steps.is_empty() {
             return Ok(Entry {
                 parent: dir,
+                view,
                 name,
                 kind,
             });
@@ -63,11 +73,14 @@ pub fn resolve(base: Arc<File>, path: &str, follow: bool, dotfiles: bool) -> io:
             return Err(Errno::NAMETOOLONG.into());
         } else {
             let child = open(&dir, &name, OFlags::DIRECTORY)?;
-            parents.push(std::mem::replace(&mut dir, Arc::new(child)));
+            let inner = view.enter(&name)?;
+            parents.push((std::mem::replace(&mut dir, Arc::new(child)), view));
+            view = inner;
         }
     }
     Ok(Entry {
         parent: dir,
+        view,
         name: ".".into(),
         kind: FileType::Directory,
     })

@@ -204,8 +204,11 @@ fn remove_reserved(headers: &mut HeaderMap, grants: &[HttpGrant]) {
     }
     for (name, _) in grants.iter().flat_map(|grant| &grant.headers) {
         headers.remove(name);
-        // A compressed response could not be masked.
-        headers.remove(header::ACCEPT_ENCODING);
+        // A response that is compressed, or cut into ranges, could not be masked.
+        for name in [header::ACCEPT_ENCODING, header::RANGE, header::IF_RANGE] {
+            headers.remove(name);
+        }
+        headers.remove("request-range");
     }
 }
 

@@ -3,7 +3,7 @@
 use bytes::Bytes;
 use memchr::memmem;
 
-use crate::config::HttpGrant;
+use crate::{config::HttpGrant, variables};
 
 /// Shorter text would match by chance, and corrupt what the plugin reads.
 const SHORTEST: usize = 8;
@@ -29,7 +29,11 @@ pub struct Mask {
 
 impl Mask {
     pub fn new(grants: &[HttpGrant]) -> Self {
-        let secrets = (grants.iter().flat_map(|grant| &grant.headers))
+        let headers = grants.iter().flat_map(|grant| &grant.headers);
+        let variables = headers
+            .clone()
+            .flat_map(|(_, value)| variables::values_in(value.expose()));
+        let secrets = headers
             .filter(|(name, _)| {
                 CREDENTIAL_WORDS
                     .iter()
@@ -41,8 +45,10 @@ impl Mask {
                     .into_iter()
                     .chain(value.expose().rsplit(' ').next())
             })
+            .map(str::to_owned)
+            .chain(variables)
             .filter(|secret| secret.len() >= SHORTEST)
-            .map(|secret| secret.as_bytes().to_vec())
+            .map(String::into_bytes)
             .collect();
         Self {
             secrets,

@@ -84,7 +84,7 @@ impl Methods {
         self.oauth.as_ref().map(|oauth| oauth.metadata())
     }
 
-    pub async fn login(&self, headers: &HeaderMap) -> Result<Login, Refusal> {
+    pub async fn login(&self, headers: &HeaderMap) -> Result<Login, (String, Refusal)> {
         let auth = &self.config.auth;
         let caller = match auth.is_required() {
             true => {
@@ -94,7 +94,7 @@ impl Methods {
                     .map_err(|rejection| self.refuse(rejection));
             }
             false if auth.proxy => Caller::User {
-                name: "proxy".into(),
+                name: Caller::PROXY.into(),
                 groups: Vec::new(),
             },
             false => Caller::Anonymous,
@@ -122,8 +122,8 @@ impl Methods {
         }
     }
 
-    /// The status and RFC 6750 challenge for a rejection.
-    fn refuse(&self, rejection: Rejection) -> Refusal {
+    /// The cause of a rejection, and a response with its RFC 6750 challenge.
+    fn refuse(&self, rejection: Rejection) -> (String, Refusal) {
         let (status, error, message) = match rejection {
             Rejection::Missing => (
                 StatusCode::UNAUTHORIZED,
@@ -142,7 +142,10 @@ impl Methods {
             ),
             Rejection::NoKeys => {
                 let message = "tokens cannot be checked while their issuer's keys are out of reach";
-                return Refusal::new(StatusCode::SERVICE_UNAVAILABLE, message);
+                return (
+                    message.into(),
+                    Refusal::new(StatusCode::SERVICE_UNAVAILABLE, message),
+                );
             }
         };
         let oauth = self.oauth.as_ref();
@@ -167,6 +170,14 @@ impl Methods {
         let challenge = format!("Bearer {}", parameters.collect::<Vec<_>>().join(", "));
         let challenge =
             HeaderValue::try_from(challenge).unwrap_or(HeaderValue::from_static("Bearer"));
-        Refusal::new(status, message).with(WWW_AUTHENTICATE, challenge)
+        let cause = if error.is_some() {
+            message.clone()
+        } else {
+            "it has no bearer token".into()
+        };
+        (
+            cause,
+            Refusal::new(status, message).with(WWW_AUTHENTICATE, challenge),
+        )
     }
 }

@@ -6,7 +6,10 @@ use arc_swap::ArcSwapOption;
 use jsonwebtoken::{Header, Validation, errors::ErrorKind, get_current_timestamp};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
-use tokio::time::{Instant, sleep_until};
+use tokio::{
+    sync::OwnedMutexGuard,
+    time::{Instant, sleep_until},
+};
 use url::Url;
 
 use super::{
@@ -35,7 +38,7 @@ pub struct Oauth {
     pub config: OauthConfig,
     keys: ArcSwapOption<KeySet>,
     /// When the last fetch began. Held during a fetch.
-    fetching: tokio::sync::Mutex<Option<Instant>>,
+    fetching: Arc<tokio::sync::Mutex<Option<Instant>>>,
 }
 
 /// Tokens are remembered with the keys that verified them, and forgotten with them.
@@ -50,7 +53,7 @@ impl Oauth {
         Self {
             config,
             keys: ArcSwapOption::empty(),
-            fetching: tokio::sync::Mutex::default(),
+            fetching: Arc::default(),
         }
     }
 
@@ -75,7 +78,7 @@ impl Oauth {
             .ok()
     }
 
-    pub async fn login(&self, token: &str, digest: Digest) -> Result<Login, Rejection> {
+    pub async fn login(self: &Arc<Self>, token: &str, digest: Digest) -> Result<Login, Rejection> {
         let keys = self
             .keys
             .load_full()
@@ -87,7 +90,7 @@ impl Oauth {
         }
     }
 
-    async fn verify(&self, token: &str, digest: Digest) -> Result<Login, Rejection> {
+    async fn verify(self: &Arc<Self>, token: &str, digest: Digest) -> Result<Login, Rejection> {
         let header = jsonwebtoken::decode_header(token)
             .map_err(|_| Rejection::Invalid("it is not a known token or a signed JWT"))?;
         if !self.config.algorithms.contains(&header.alg) {
@@ -150,45 +153,52 @@ impl Oauth {
     }
 
     /// The issuer's keys, fetched again if they are old or lack the one that `header` names.
-    async fn keys_for(&self, header: &Header) -> Option<Arc<KeySet>> {
+    async fn keys_for(self: &Arc<Self>, header: &Header) -> Option<Arc<KeySet>> {
         let asked = Instant::now();
         let usable = || {
             self.keys
                 .load_full()
                 .filter(|keys| keys.fetched.elapsed() < USABLE)
         };
-        let mut last = match usable().filter(|keys| keys.keys.iter().any(|key| key.fits(header))) {
+        let fitting = || usable().filter(|keys| keys.keys.iter().any(|key| key.fits(header)));
+        let last = match fitting() {
             Some(keys) if keys.fetched.elapsed() < FRESH => return Some(keys),
             // One request renews them while the others go on with the old ones.
-            Some(keys) => match self.fetching.try_lock() {
+            Some(keys) => match self.fetching.clone().try_lock_owned() {
                 Ok(last) if last.is_none_or(|last| last.elapsed() >= PAUSE) => last,
                 _ => return Some(keys),
             },
-            None => self.fetching.lock().await,
+            None => self.fetching.clone().lock_owned().await,
         };
         // A fetch that began after this request came has seen any key that could have signed it.
-        if *last < Some(asked) {
-            if let Some(last) = *last {
-                sleep_until(last + PAUSE).await;
-            }
-            let began = Instant::now();
-            *last = Some(began);
-            match keys::fetch(&self.config).await {
-                Ok(keys) => self.keys.store(Some(Arc::new(KeySet {
-                    keys,
-                    fetched: began,
-                    verified: Mutex::default(),
-                }))),
-                Err(error) => {
-                    tracing::error!(
-                        "cannot get the keys of {}: {}",
-                        self.config.issuer,
-                        escape_line(&format!("{error:#}"))
-                    );
-                }
-            }
+        if *last < Some(asked) && fitting().is_none_or(|keys| keys.fetched.elapsed() >= FRESH) {
+            // A task of its own, since others wait for it even if this request's client hangs up.
+            let _ = tokio::spawn(self.clone().fetch(last)).await;
         }
         usable()
+    }
+
+    async fn fetch(self: Arc<Self>, mut last: OwnedMutexGuard<Option<Instant>>) {
+        if let Some(last) = *last {
+            sleep_until(last + PAUSE).await;
+        }
+        let began = Instant::now();
+        *last = Some(began);
+        match keys::fetch(&self.config).await {
+            Ok(keys) => self.keys.store(Some(Arc::new(KeySet {
+                keys,
+                fetched: began,
+                verified: Mutex::default(),
+            }))),
+            Err(error) => {
+                let cause = format!("{error:#}");
+                tracing::error!(
+                    "cannot get the keys of {}: {}",
+                    self.config.issuer,
+                    escape_line(&cause)
+                );
+            }
+        }
     }
 }
 
@@ -227,7 +237,7 @@ mod tests {
     use super::*;
 
     /// An issuer that publishes one key, and answers its later requests with these statuses.
-    async fn with_issuer(later: &'static [u16]) -> Oauth {
+    async fn with_issuer(later: &'static [u16]) -> Arc<Oauth> {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let issuer = format!("http://{}", listener.local_addr().unwrap());
         tokio::spawn(async move {
@@ -242,18 +252,18 @@ mod tests {
                 stream.write_all(response.as_bytes()).await.unwrap();
             }
         });
-        Oauth::new(OauthConfig {
+        Arc::new(Oauth::new(OauthConfig {
             jwks_url: issuer.parse().ok(),
             issuer,
             audience: String::new(),
             algorithms: vec![Algorithm::RS256],
             groups_claim: String::new(),
             scopes: Vec::new(),
-        })
+        }))
     }
 
     /// The age in whole seconds of the keys that serve, once the known ones are `seconds` old.
-    async fn age_after(seconds: u64, oauth: &Oauth) -> Option<u64> {
+    async fn age_after(seconds: u64, oauth: &Arc<Oauth>) -> Option<u64> {
         let header = Header::new(Algorithm::RS256);
         if oauth.keys.load().is_none() {
             oauth.keys_for(&header).await.unwrap();

@@ -2,6 +2,7 @@
 
 mod channel;
 mod cores;
+mod greed;
 mod neighbours;
 mod scenes;
 mod soak;
@@ -13,6 +14,7 @@ use std::{
     fs,
     path::{Path, PathBuf},
     process::Command,
+    time::Duration,
 };
 
 use anyhow::{Context, Result, ensure};
@@ -50,6 +52,11 @@ pub const TRIALS: &[Trial] = &[
         id: "neighbours",
         title: "one plugin's latency while another misbehaves",
         body: neighbours::run,
+    },
+    Trial {
+        id: "greed",
+        title: "one caller's latency while another takes all that it can",
+        body: greed::run,
     },
     Trial {
         id: "stall",
@@ -143,10 +150,15 @@ fn print_table(title: &str, columns: &[&str], lines: &[Vec<String>]) {
     println!();
 }
 
-fn check_memory(peak: f64) -> Result<()> {
+fn check_memory(peak: f64, bound: f64) -> Result<()> {
     ensure!(
-        peak <= MEMORY_BOUND,
-        "the server held {peak:.0} MB; the bound is {MEMORY_BOUND:.0}"
+        peak <= bound,
+        "the server held {peak:.0} MB; the bound is {bound:.0}"
     );
     Ok(())
+}
+
+/// In milliseconds.
+fn percentile(sorted: &[Duration], percent: usize) -> f64 {
+    sorted[(sorted.len() - 1) * percent / 100].as_secs_f64() * 1e3
 }

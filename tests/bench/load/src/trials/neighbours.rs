@@ -13,9 +13,9 @@ use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use super::{
-    Lab,
+    Lab, MEMORY_BOUND,
     channel::{Channel, Route, join, prompt},
-    check_memory, print_table,
+    check_memory, percentile, print_table,
 };
 
 const BAD_CALLS: usize = 64;
@@ -68,12 +68,7 @@ pub fn run(lab: &Lab) -> Result<()> {
             threads.into_iter().try_for_each(join)?;
 
             times.sort();
-            let at = |percent: usize| {
-                format!(
-                    "{:.2}",
-                    times[(times.len() - 1) * percent / 100].as_secs_f64() * 1e3
-                )
-            };
+            let at = |percent| format!("{:.2}", percentile(&times, percent));
             let title = format!("{title}: {}", route.name());
             lines.push(vec![title, at(50), at(99), at(100), format!("{peak:.0}")]);
             highest = highest.max(peak);
@@ -85,7 +80,7 @@ pub fn run(lab: &Lab) -> Result<()> {
         &["p50, ms", "p99, ms", "worst, ms", "server's peak, MB"],
         &lines,
     );
-    check_memory(highest)
+    check_memory(highest, MEMORY_BOUND)
 }
 
 fn misbehave(mut channel: Channel, params: &Value, over: &AtomicBool) -> Result<()> {

@@ -241,6 +241,7 @@ fn payloads(lab: &Lab, scale: usize) -> Result<Scene> {
         keep(lab, tree.join(file), "")?;
     }
     let config = [
+        "http.grants_without_login = true\n".into(),
         lab.enable("bench", "bench"),
         table("files", &files),
         echo(lab, "echo", 0..1, "resources") + "embeds = ['files']\n",

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 
 use super::{
-    Lab,
+    Lab, MEMORY_BOUND,
     channel::{Route, prompt},
     check_memory, print_table,
 };
@@ -63,5 +63,5 @@ pub fn run(lab: &Lab) -> Result<()> {
         &["server at rest, MB", "at its peak, MB"],
         &lines,
     );
-    check_memory(highest)
+    check_memory(highest, MEMORY_BOUND)
 }

@@ -1,0 +1,168 @@
+//! Compiles in a child process, since a small component can make the compiler take gigabytes or
+//! minutes, and only a process can be stopped halfway.
+
+use std::{
+    io::{self, Read, Write},
+    path::PathBuf,
+    process::{ExitCode, Stdio},
+    sync::Arc,
+    thread,
+    time::Duration,
+};
+
+use anyhow::{Context as _, Result, anyhow, bail};
+use tokio::{io::AsyncWriteExt, process::Command, time::timeout};
+
+use super::{
+    engine::{self, Layout},
+    runner::in_units,
+};
+use crate::shares::{Claim, Shares};
+
+/// The first argument, which makes this program a compiler. The others are ours alone too.
+pub const COMMAND: &str = "__compile";
+
+/// What the compilers of large components hold together, and so the most for one.
+const LARGE_MEMORY: usize = 1536 << 20;
+/// The same for those that may need at most half of this, which then never wait for a large one.
+const SMALL_MEMORY: usize = 1 << 30;
+/// Exit statuses.
+const INVALID: u8 = 3;
+const OUT_OF_MEMORY: u8 = 4;
+
+pub struct Compiler {
+    layout: Layout,
+    small: Arc<Shares>,
+    large: Arc<Shares>,
+}
+
+/// A Python or JavaScript guest needs about a third of this.
+fn memory_limit(size: usize) -> usize {
+    LARGE_MEMORY.min((256 << 20) + 64 * size)
+}
+
+/// Such a guest needs about a tenth of this on one slow core.
+fn time_limit(size: usize) -> Duration {
+    Duration::from_secs(600.min(60 + 10 * (size as u64 >> 20)))
+}
+
+impl Compiler {
+    pub(super) fn new(layout: Layout) -> Self {
+        let (small, large) = Default::default();
+        Self {
+            layout,
+            small,
+            large,
+        }
+    }
+
+    pub(super) fn is_busy(&self) -> bool {
+        self.small.used() + self.large.used() > 0
+    }
+
+    /// Dropping the future kills the child.
+    pub(super) async fn compile(&self, wasm: &[u8]) -> Result<Vec<u8>> {
+        let (memory, time) = (memory_limit(wasm.len()), time_limit(wasm.len()));
+        let (shares, capacity) = match memory <= SMALL_MEMORY / 2 {
+            true => (&self.small, SMALL_MEMORY),
+            false => (&self.large, LARGE_MEMORY),
+        };
+        let claim = Claim {
+            owner: None,
+            amount: memory,
+            capacity,
+        };
+        let _share = shares.take(claim).await;
+        let mut child = Command::new(this_program()?)
+            .args([COMMAND, &wasm.len().to_string()])
+            .args((self.layout == Layout::Movable).then_some("movable"))
+            .env_clear()
+            .envs(std::env::var_os("LD_LIBRARY_PATH").map(|it| ("LD_LIBRARY_PATH", it)))
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .kill_on_drop(true)
+            .spawn()
+            .context("the compiler cannot be started")?;
+        // It stays open: the child ends when it closes, even if this process is killed.
+        let mut input = child.stdin.take().context("the compiler has no input")?;
+        let exchange = async { tokio::join!(input.write_all(wasm), child.wait_with_output()).1 };
+        let advice = "simplify or split its largest functions";
+        let late = |_| {
+            anyhow!(
+                "compiling it took over {}; {advice}",
+                humantime::format_duration(time)
+            )
+        };
+        let output = timeout(time, exchange).await.map_err(late)??;
+        let cause = String::from_utf8_lossy(&output.stderr);
+        match output.status.code().and_then(|code| code.try_into().ok()) {
+            Some(0) => Ok(output.stdout),
+            Some(OUT_OF_MEMORY) => bail!(
+                "compiling it took over {} of memory; {advice}",
+                in_units(memory)
+            ),
+            Some(INVALID) => bail!(
+                "it is truncated or damaged, or uses what the sandbox lacks ({cause}); build or copy it again"
+            ),
+            _ => bail!(
+                "the compiler ended with {}: {}",
+                output.status,
+                cause.trim()
+            ),
+        }
+    }
+}
+
+/// After an upgrade the path leads to another version, whose code this one could not load.
+fn this_program() -> io::Result<PathBuf> {
+    let running = PathBuf::from("/proc/self/exe");
+    if running.exists() {
+        Ok(running)
+    } else {
+        std::env::current_exe()
+    }
+}
+
+/// The child's `main`: a component of the given size on standard input, its code on standard output.
+pub fn main(mut arguments: impl Iterator<Item = String>) -> ExitCode {
+    let size = arguments
+        .next()
+        .and_then(|it| it.parse().ok())
+        .unwrap_or_default();
+    let layout = arguments
+        .next()
+        .map_or(Layout::Reserved, |_| Layout::Movable);
+    // Where memory runs out first, Linux should end this process and not the server.
+    let _ = std::fs::write("/proc/self/oom_score_adj", "1000");
+    let compile = || -> Result<()> {
+        let mut wasm = vec![0; size];
+        io::stdin().read_exact(&mut wasm)?;
+        thread::spawn(move || stop_past(memory_limit(size)));
+        thread::spawn(|| {
+            let _ = io::stdin().read(&mut [0]);
+            std::process::exit(1);
+        });
+        let mut output = io::stdout().lock();
+        output.write_all(&engine::compile(layout, &wasm)?)?;
+        Ok(output.flush()?)
+    };
+    compile().map_or_else(
+        |error| {
+            eprint!(
+                "{}",
+                crate::model::text::shortened(&format!("{error:#}"), 1_000)
+            );
+            INVALID.into()
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+/// The system's own limits count address space, of which the allocator reserves gigabytes.
+fn stop_past(limit: usize) {
+    while memory_stats::memory_stats().is_none_or(|it| it.physical_mem <= limit) {
+        thread::sleep(Duration::from_millis(5));
+    }
+    std::process::exit(OUT_OF_MEMORY.into());
+}

@@ -1,0 +1,107 @@
+//! Which entries of an open folder a guest sees.
+
+use std::{collections::HashMap, io, path::PathBuf, sync::Arc};
+
+use parking_lot::Mutex;
+
+use crate::{config::DirGrant, git_ignores::GitIgnores, model::text::escape_line};
+
+/// A name at the top of every granted folder. It leads to that same folder without what git
+/// ignores, by rules that may lie outside the grant.
+pub const WITHOUT_IGNORED: &str = ".without-ignored";
+
+/// Folders whose views one call keeps, since reading their rules is slow.
+const REMEMBERED: usize = 1_024;
+
+pub struct View {
+    mount: Arc<Mount>,
+    /// From the top of the grant: empty, or ending with `/`.
+    path: String,
+    /// The folder's real path and the rules there, if git's apply.
+    git: Option<(PathBuf, GitIgnores)>,
+}
+
+/// One grant during one call.
+struct Mount {
+    grant: DirGrant,
+    /// By the folder's path within the grant.
+    git_rules: Mutex<HashMap<String, (PathBuf, GitIgnores)>>,
+}
+
+impl View {
+    pub fn of(grant: &DirGrant) -> Arc<Self> {
+        let mount = Arc::new(Mount {
+            grant: grant.clone(),
+            git_rules: Mutex::default(),
+        });
+        Arc::new(Self {
+            mount,
+            path: String::new(),
+            git: None,
+        })
+    }
+
+    pub fn is_top(&self) -> bool {
+        self.path.is_empty()
+    }
+
+    /// Plugins may apply a `.gitignore` themselves, so that one is no hidden dotfile.
+    pub fn hides(&self, name: &str, is_dir: bool) -> bool {
+        let grant = &self.mount.grant;
+        !grant.dotfiles && name.starts_with('.') && name != ".gitignore"
+            || !grant.exclude.is_empty()
+                && grant.exclude.matches(&[&self.path, name].concat(), is_dir)
+            || (self.git.as_ref())
+                .is_some_and(|(disk, rules)| rules.ignores(&disk.join(name), is_dir))
+    }
+
+    pub fn enter(&self, name: &str) -> io::Result<Arc<Self>> {
+        let path = [&self.path, name, "/"].concat();
+        match &self.git {
+            None => Ok(Arc::new(Self {
+                mount: self.mount.clone(),
+                path,
+                git: None,
+            })),
+            Some((disk, rules)) => self.with_git(path, || {
+                let disk = disk.join(name);
+                rules.enter(&disk).map(|rules| (disk, rules))
+            }),
+        }
+    }
+
+    pub fn without_ignored(&self) -> io::Result<Arc<Self>> {
+        self.with_git(String::new(), || {
+            let disk = self.mount.grant.path.canonicalize()?;
+            GitIgnores::of(&disk).map(|rules| (disk, rules))
+        })
+    }
+
+    /// A folder whose rules cannot be read stays closed.
+    fn with_git(
+        &self,
+        path: String,
+        read: impl FnOnce() -> Result<(PathBuf, GitIgnores), ignore::Error>,
+    ) -> io::Result<Arc<Self>> {
+        let mut known = self.mount.git_rules.lock();
+        let git = known
+            .get(&path)
+            .cloned()
+            .map_or_else(read, Ok)
+            .map_err(|error| {
+                tracing::warn!(
+                    "cannot tell what git ignores: {}",
+                    escape_line(&error.to_string())
+                );
+                io::Error::from(rustix::io::Errno::ACCESS)
+            })?;
+        if known.len() < REMEMBERED {
+            known.entry(path.clone()).or_insert_with(|| git.clone());
+        }
+        Ok(Arc::new(Self {
+            mount: self.mount.clone(),
+            path,
+            git: Some(git),
+        }))
+    }
+}
