@@ -7,7 +7,7 @@
 use std::{
     pin::{Pin, pin},
     sync::{
-        Arc,
+        Arc, LazyLock,
         atomic::{AtomicU8, AtomicUsize, Ordering::Relaxed},
     },
     task::Poll,
@@ -18,7 +18,7 @@ use futures::future::{Either, poll_immediate, select};
 use tokio::{
     runtime::Handle,
     sync::{Semaphore, oneshot},
-    time::{Instant, timeout_at},
+    time::{Instant, timeout, timeout_at},
 };
 
 use super::{engine::INSTANCES, memory::Tally, plugin::Call};
@@ -37,6 +37,11 @@ pub const QUEUE_LENGTH: usize = 1_024;
 const MEMORY_PER_SLOT: usize = Limits::PLUGIN_MEMORY / 4 * 3 / CONCURRENT_CALLS;
 /// Past this, handing a call to another thread costs little beside the call itself.
 const QUICK: Duration = Duration::from_micros(500);
+
+/// A call that has worked for this long also takes turns with those of other plugins.
+const LONG: Duration = Duration::from_millis(5);
+/// It goes on without that turn after this, since the holders may be stuck in a file system.
+const LONGEST_WAIT: Duration = Duration::from_millis(250);
 
 /// One slow call proves nothing: it may have been the first, or been interrupted.
 const SLOW_IN_A_ROW: u8 = 2;
@@ -201,9 +206,16 @@ impl Pace {
     }
 
     /// Runs `work` only while holding a turn, so a plugin keeps at most one thread a core busy.
+    /// So do the long calls of all plugins together, or they would crowd out the serving threads.
     async fn take_turns<F: Future>(&self, mut work: Pin<Box<F>>, mut paused: bool) -> F::Output {
+        static LONG_TURNS: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(*crate::CORES));
+        let mut worked = Duration::ZERO;
         loop {
             let turn = self.turns.acquire().await;
+            let long_turn = match worked > LONG {
+                true => timeout(LONGEST_WAIT, LONG_TURNS.acquire()).await.ok(),
+                false => None,
+            };
             let start = Instant::now();
             let step = futures::future::poll_fn(|cx| Poll::Ready(work.as_mut().poll(cx))).await;
             paused |= step.is_pending();
@@ -211,7 +223,8 @@ impl Pace {
             if let Poll::Ready(outcome) = step {
                 return outcome;
             }
-            drop(turn);
+            worked += start.elapsed();
+            drop((turn, long_turn));
             until_woken().await;
         }
     }
