@@ -10,7 +10,7 @@ use crate::{
     model::text::{escape_line, quoted},
 };
 
-/// Bytes of all compiled patterns; room for three like `\w{1,200}`, whose Unicode classes are large.
+/// Bytes of all compiled patterns; room for two like `\w{1,200}`, whose Unicode classes are large.
 const BUDGET: usize = 32 << 20;
 /// Bytes that each pattern may use while it matches, counted against the budget too.
 const SCRATCH: usize = 64 << 10;
