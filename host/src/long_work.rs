@@ -6,7 +6,7 @@ use tokio::runtime::{Handle, RuntimeFlavor};
 pub const MANY_BYTES: usize = 256 << 10;
 
 /// Runs `work`. If it `is_long`, this thread's other tasks first move to another thread.
-/// A machine with one core has no other, and there the work's own bound must do.
+/// With one core and one user there is no other, and nobody else to hold up.
 pub fn run<T>(is_long: bool, work: impl FnOnce() -> T) -> T {
     let has_others = |it: Handle| it.runtime_flavor() == RuntimeFlavor::MultiThread;
     if is_long && Handle::try_current().is_ok_and(has_others) {

@@ -105,12 +105,14 @@ pub fn main() -> ExitCode {
         Command::Build(_) | Command::Author(_) | Command::Admin(_)
     ));
     raise_open_file_limit();
-    let outcome = runtime().map_err(anyhow::Error::from).and_then(|runtime| {
-        let outcome = runtime.block_on(run(cli.command, &cli.global));
-        // A compile or a read of the terminal may still hold a thread.
-        runtime.shutdown_background();
-        outcome
-    });
+    let outcome = runtime(&cli.command)
+        .map_err(anyhow::Error::from)
+        .and_then(|runtime| {
+            let outcome = runtime.block_on(run(cli.command, &cli.global));
+            // A compile or a read of the terminal may still hold a thread.
+            runtime.shutdown_background();
+            outcome
+        });
     crate::log::flush();
     outcome.unwrap_or_else(|error| {
         output::error(&error);
@@ -140,8 +142,10 @@ async fn run(command: Command, global: &Global) -> anyhow::Result<ExitCode> {
     }
 }
 
-fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
-    let mut builder = if *crate::CORES == 1 {
+fn runtime(command: &Command) -> std::io::Result<tokio::runtime::Runtime> {
+    // Only a runtime with workers can go on serving others during one caller's long work.
+    let has_callers = matches!(command, Command::Serve(args) if args.http.is_some());
+    let mut builder = if *crate::CORES == 1 && !has_callers {
         tokio::runtime::Builder::new_current_thread()
     } else {
         tokio::runtime::Builder::new_multi_thread()

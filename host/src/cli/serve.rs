@@ -28,7 +28,7 @@ pub struct Args {
     plugins: Vec<String>,
     /// Serve HTTP and not stdio, at a port or an address such as 127.0.0.1:8080
     #[arg(long, value_name = "ADDR")]
-    http: Option<String>,
+    pub http: Option<String>,
 }
 
 pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {

@@ -14,7 +14,7 @@ use crate::{config::Remote, long_work, model::Wasm};
 /// How long a server may take to accept a connection, or stay silent on one.
 pub const SILENCE: Duration = Duration::from_secs(20);
 /// Enough for the largest plugin at 4 Mbit/s.
-const TIME: Duration = Duration::from_mins(10);
+pub const TIME: Duration = Duration::from_mins(10);
 
 /// Is told the bytes received so far, and the total if that is known.
 pub type Progress<'a> = &'a (dyn Fn(u64, Option<u64>) + Sync);

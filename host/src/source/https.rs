@@ -33,7 +33,7 @@ pub fn client(silence: Duration) -> Result<Client> {
         .referer(false)
         .redirect(redirects);
     Ok(builder
-        .connect_timeout(silence)
+        .connect_timeout(silence.min(SILENCE))
         .read_timeout(silence)
         .build()?)
 }

@@ -4,11 +4,11 @@ use std::{collections::BTreeMap, time::SystemTime};
 
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
 use base64::prelude::*;
+use bytes::Bytes;
 use docker_credential::{CredentialRetrievalError, DockerCredential};
 use oci_client::{
-    Client, Reference,
-    client::{ClientConfig, ClientProtocol, Config, ImageLayer},
-    errors::OciDistributionError,
+    Reference,
+    client::{Config, ImageLayer},
     manifest::{OCI_IMAGE_MEDIA_TYPE, OciImageManifest, WASM_LAYER_MEDIA_TYPE},
     secrets::RegistryAuth,
 };
@@ -21,7 +21,7 @@ use super::{
     MAX_SIZE, Package,
     download::{self, Progress, SILENCE, in_time},
     https,
-    registry::{self, Reader},
+    registry::{Purpose, Repository},
 };
 use crate::{
     config::is_loopback,
@@ -32,27 +32,20 @@ use crate::{
 const LAYER_TYPE: &str = "application/wasm";
 const CONFIG_TYPE: &str = "application/vnd.wasm.config.v0+json";
 /// The layout allows no second layer, so the signature is an annotation of the manifest. It is in
-/// base64 because the client writes canonical JSON, whose unescaped line breaks registries refuse.
+/// base64, since tools that copy manifests as canonical JSON leave line breaks unescaped.
 const SIGNATURE_ANNOTATION: &str = "prompthost.signature.minisig";
 
 pub async fn pull(reference: &str, pin: Option<&str>, progress: Progress<'_>) -> Result<Package> {
     let reference = &parse(reference)?;
-    let name = reference.resolve_registry();
-    let scheme = if protocol(name).await? == ClientProtocol::Http {
-        "http"
-    } else {
-        "https"
-    };
-    let reader = &mut Reader::new(
-        reference,
-        scheme,
-        long_work::run(true, || credentials(name)),
-    )?;
+    let repository = &mut open(reference, Purpose::Pull).await?;
     let (digest, signature) = match pin {
-        None => describe(reader, reference).await?,
-        Some(pin) => (pin.to_owned(), find_signature(reader, reference, pin).await),
+        None => describe(repository, reference).await?,
+        Some(pin) => (
+            pin.to_owned(),
+            find_signature(repository, reference, pin).await,
+        ),
     };
-    let bytes = reader
+    let bytes = repository
         .blob(&format!("sha256:{digest}"), MAX_SIZE, progress)
         .await?;
     let package = download::package(bytes, signature);
@@ -64,9 +57,11 @@ pub async fn pull(reference: &str, pin: Option<&str>, progress: Progress<'_>) ->
 }
 
 /// The digest of the component that `reference` names, and its signature.
-async fn describe(reader: &mut Reader, reference: &Reference) -> Result<(String, Option<String>)> {
-    let name = reference.digest().or(reference.tag()).unwrap_or("latest");
-    let bytes = reader.manifest(name).await?;
+async fn describe(
+    repository: &mut Repository,
+    reference: &Reference,
+) -> Result<(String, Option<String>)> {
+    let bytes = repository.manifest(version(reference)).await?;
     if let Some(digest) = reference.digest() {
         ensure!(
             digest == format!("sha256:{}", sha256(&bytes)),
@@ -98,9 +93,13 @@ async fn describe(reader: &mut Reader, reference: &Reference) -> Result<(String,
     Ok((digest, signature))
 }
 
-async fn find_signature(reader: &mut Reader, reference: &Reference, pin: &str) -> Option<String> {
+async fn find_signature(
+    repository: &mut Repository,
+    reference: &Reference,
+    pin: &str,
+) -> Option<String> {
     for reference in [&lasting_tag(reference, &format!("sha256:{pin}")), reference] {
-        match describe(reader, reference).await {
+        match describe(repository, reference).await {
             Ok((found, Some(signature))) if found == pin => return Some(signature),
             _ => {}
         }
@@ -124,18 +123,18 @@ pub async fn push(reference: &str, package: &Package) -> Result<()> {
     let annotations = annotations.map(|text| BTreeMap::from([(SIGNATURE_ANNOTATION.into(), text)]));
     let mut manifest = OciImageManifest::build(&layers, &config, annotations);
     manifest.media_type = Some(OCI_IMAGE_MEDIA_TYPE.into());
+    let manifest = Bytes::from(serde_json::to_vec(&manifest)?);
     let upload = async {
-        let registry = Registry::of(reference).await?;
-        let Registry { client, auth, .. } = &registry;
-        let explain = |error| registry.explain(error);
-        let pushed = client.push(reference, &layers, config, auth, Some(manifest.clone()));
-        pushed.await.map_err(explain)?;
-        if package.signature.is_some() {
-            let lasting = lasting_tag(reference, &layers[0].sha256_digest());
-            client
-                .push_manifest(&lasting, &manifest.into())
-                .await
-                .map_err(explain)?;
+        let mut repository = open(reference, Purpose::Push).await?;
+        repository.put_blob(layers[0].data.clone()).await?;
+        repository.put_blob(config.data).await?;
+        // The named tag comes last, so that a failure leaves it as it was.
+        let lasting = lasting_tag(reference, &layers[0].sha256_digest());
+        let lasting = package.signature.as_ref().map(|_| &lasting);
+        for reference in lasting.into_iter().chain([reference]) {
+            repository
+                .put_manifest(version(reference), manifest.clone())
+                .await?;
         }
         Ok(())
     };
@@ -189,58 +188,26 @@ fn artifact_config(wasm: &Wasm) -> Result<Config> {
     Ok(Config::new(config.to_string(), CONFIG_TYPE.into(), None))
 }
 
-/// A registry to push to. It says nothing for as long as an upload lasts, so silence is no fault.
-struct Registry {
-    name: String,
-    client: Client,
-    auth: RegistryAuth,
+async fn open(reference: &Reference, purpose: Purpose) -> Result<Repository> {
+    let registry = reference.resolve_registry();
+    let credentials = long_work::run(true, || credentials(registry));
+    Repository::new(reference, scheme(registry).await?, credentials, purpose)
 }
 
-impl Registry {
-    async fn of(reference: &Reference) -> Result<Self> {
-        let name = reference.resolve_registry();
-        let client = Client::try_from(ClientConfig {
-            protocol: protocol(name).await?,
-            connect_timeout: Some(SILENCE),
-            user_agent: crate::USER_AGENT,
-            // Every registry takes a blob in one piece; not all take it in chunks.
-            use_monolithic_push: true,
-            ..ClientConfig::default()
-        })?;
-        let auth = credentials(name);
-        client.store_auth_if_needed(name, &auth).await;
-        Ok(Self {
-            name: name.to_owned(),
-            client,
-            auth,
-        })
-    }
-
-    fn explain(&self, error: OciDistributionError) -> anyhow::Error {
-        use OciDistributionError::{AuthenticationFailure, ServerError, UnauthorizedError};
-        match error {
-            AuthenticationFailure(_)
-            | UnauthorizedError { .. }
-            | ServerError {
-                code: 401 | 403, ..
-            } => registry::refused(&self.name),
-            error => error.into(),
-        }
-    }
+fn version(reference: &Reference) -> &str {
+    reference.digest().or(reference.tag()).unwrap_or("latest")
 }
 
 /// As with Docker, only a registry on this machine may do without TLS.
-async fn protocol(registry: &str) -> Result<ClientProtocol> {
+async fn scheme(registry: &str) -> Result<&'static str> {
     let root = Url::parse(&format!("http://{registry}/v2/"))?;
     if !is_loopback(&root) {
-        return Ok(ClientProtocol::Https);
+        return Ok("https");
     }
     // A server that wants TLS answers a plain request with 400, or not at all.
     Ok(match https::client(SILENCE)?.get(root).send().await {
-        Ok(response) if response.status() != reqwest::StatusCode::BAD_REQUEST => {
-            ClientProtocol::Http
-        }
-        _ => ClientProtocol::Https,
+        Ok(response) if response.status() != reqwest::StatusCode::BAD_REQUEST => "http",
+        _ => "https",
     })
 }
 

@@ -1,23 +1,27 @@
-//! Reads from an OCI registry. `oci-client` cannot bound what a registry answers, so a server, which
-//! reads unattended, uses these few requests of the distribution specification instead.
+//! The few requests of the OCI distribution specification that we need. `oci-client` has them too,
+//! but cannot bound what a registry answers.
 
 use std::{collections::HashMap, sync::LazyLock};
 
-use anyhow::{Context as _, Result, anyhow, bail, ensure};
-use oci_client::{Reference, secrets::RegistryAuth};
+use anyhow::{Context as _, Result, bail, ensure};
+use bytes::Bytes;
+use oci_client::{Reference, manifest::OCI_IMAGE_MEDIA_TYPE, secrets::RegistryAuth};
 use regex::Regex;
 use reqwest::{
     Client, RequestBuilder, Response, StatusCode,
-    header::{ACCEPT, WWW_AUTHENTICATE},
+    header::{ACCEPT, CONTENT_LENGTH, CONTENT_TYPE, LOCATION, WWW_AUTHENTICATE},
 };
 use serde::Deserialize;
 use url::Url;
 
 use super::{
-    download::{Progress, SILENCE},
+    download::{Progress, SILENCE, TIME},
     https,
 };
-use crate::{config::is_loopback, model::text::quoted};
+use crate::{
+    config::is_loopback,
+    model::{sha256, text::quoted},
+};
 
 /// The size that the specification tells registries and clients to support.
 const MAX_MANIFEST: u64 = 4 << 20;
@@ -25,25 +29,40 @@ const MAX_MANIFEST: u64 = 4 << 20;
 const MAX_REPLY: u64 = 64 << 10;
 const MANIFEST_TYPES: &str = "application/vnd.oci.image.manifest.v1+json, application/vnd.docker.distribution.manifest.v2+json";
 
-/// One repository of a registry.
-pub struct Reader {
+#[derive(Clone, Copy)]
+pub enum Purpose {
+    Pull,
+    Push,
+}
+
+pub struct Repository {
     client: Client,
     registry: String,
-    repository: String,
+    scope: String,
     root: Url,
     credentials: RegistryAuth,
     /// What the registry has asked for so far.
     login: RegistryAuth,
 }
 
-impl Reader {
-    pub fn new(reference: &Reference, scheme: &str, credentials: RegistryAuth) -> Result<Self> {
+impl Repository {
+    pub fn new(
+        reference: &Reference,
+        scheme: &str,
+        credentials: RegistryAuth,
+        purpose: Purpose,
+    ) -> Result<Self> {
         let (registry, repository) = (reference.resolve_registry(), reference.repository());
+        let (actions, silence) = match purpose {
+            Purpose::Pull => ("pull", SILENCE),
+            // A registry says nothing for as long as an upload lasts.
+            Purpose::Push => ("pull,push", TIME),
+        };
         Ok(Self {
-            client: https::client(SILENCE)?,
+            client: https::client(silence)?,
             root: Url::parse(&format!("{scheme}://{registry}/v2/{repository}/"))?,
             registry: registry.into(),
-            repository: repository.into(),
+            scope: format!("repository:{repository}:{actions}"),
             credentials,
             login: RegistryAuth::Anonymous,
         })
@@ -65,21 +84,62 @@ impl Reader {
         https::body(self.get(&format!("blobs/{digest}")).await?, limit, progress).await
     }
 
-    /// The client drops the login when a redirect leaves the registry.
+    /// In one piece, which every registry takes; not all take chunks.
+    pub async fn put_blob(&mut self, bytes: Bytes) -> Result<()> {
+        let url = self.root.join("blobs/uploads/")?;
+        let opening = self.client.post(url).header(CONTENT_LENGTH, 0);
+        let opened = self.exchange(opening).await?;
+        let place = opened.headers().get(LOCATION);
+        let url = place.and_then(|it| opened.url().join(it.to_str().ok()?).ok());
+        let mut url = url.context("the registry names no place to upload to")?;
+        ensure!(
+            self.is_secure(&url),
+            "the registry's place for uploads is not https"
+        );
+        url.query_pairs_mut()
+            .append_pair("digest", &format!("sha256:{}", sha256(&bytes)));
+        let upload = self
+            .client
+            .put(url)
+            .header(CONTENT_TYPE, "application/octet-stream");
+        self.exchange(upload.body(bytes)).await.map(drop)
+    }
+
+    pub async fn put_manifest(&mut self, name: &str, json: Bytes) -> Result<()> {
+        let url = self.root.join(&format!("manifests/{name}"))?;
+        let upload = self
+            .client
+            .put(url)
+            .header(CONTENT_TYPE, OCI_IMAGE_MEDIA_TYPE);
+        self.exchange(upload.body(json)).await.map(drop)
+    }
+
     async fn get(&mut self, path: &str) -> Result<Response> {
-        let url = self.root.join(path)?;
-        let request = |it: &Self| it.client.get(url.clone()).header(ACCEPT, MANIFEST_TYPES);
-        let mut response = send(request(self), &self.login).await?;
-        if response.status() == StatusCode::UNAUTHORIZED && response.url().origin() == url.origin()
-        {
+        let request = self.client.get(self.root.join(path)?);
+        self.exchange(request.header(ACCEPT, MANIFEST_TYPES)).await
+    }
+
+    /// The login goes to the registry alone. The client drops it when a redirect leads elsewhere.
+    async fn exchange(&mut self, request: RequestBuilder) -> Result<Response> {
+        let copy = || request.try_clone().expect("no body is a stream");
+        let origin = self.root.origin();
+        if copy().build()?.url().origin() != origin {
+            return self
+                .accepted(send(request, &RegistryAuth::Anonymous).await?)
+                .await;
+        }
+        let mut response = send(copy(), &self.login).await?;
+        if response.status() == StatusCode::UNAUTHORIZED && response.url().origin() == origin {
             let challenge = response.headers().get(WWW_AUTHENTICATE);
-            let challenge = challenge
-                .and_then(|it| it.to_str().ok())
-                .unwrap_or_default();
-            self.login = self.answer(challenge).await?;
-            response = send(request(self), &self.login).await?;
+            let challenge = challenge.and_then(|it| it.to_str().ok());
+            self.login = self.answer(challenge.unwrap_or_default()).await?;
+            response = send(copy(), &self.login).await?;
         }
         self.accepted(response).await
+    }
+
+    fn is_secure(&self, url: &Url) -> bool {
+        url.scheme() == "https" || is_loopback(url) && is_loopback(&self.root)
     }
 
     async fn answer(&self, challenge: &str) -> Result<RegistryAuth> {
@@ -100,13 +160,12 @@ impl Reader {
             .context("the registry names no token service")?;
         let mut url = Url::parse(realm).context("the registry's token service is no URL")?;
         ensure!(
-            url.scheme() == "https" || is_loopback(&url) && is_loopback(&self.root),
+            self.is_secure(&url),
             "the registry's token service is not https"
         );
-        let scope = format!("repository:{}:pull", self.repository);
         let service = parameters.get("service").map(|it| ("service", *it));
         url.query_pairs_mut()
-            .append_pair("scope", &scope)
+            .append_pair("scope", &self.scope)
             .extend_pairs(service);
         let response = send(self.client.get(url), &self.credentials).await?;
         let body = https::body(self.accepted(response).await?, MAX_REPLY, &|_, _| {}).await;
@@ -119,8 +178,11 @@ impl Reader {
 
     async fn accepted(&self, response: Response) -> Result<Response> {
         match response.status() {
-            StatusCode::OK => Ok(response),
-            StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => Err(refused(&self.registry)),
+            status if status.is_success() => Ok(response),
+            StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => bail!(
+                "the registry refused access; check the name, and run `docker login {}`",
+                self.registry
+            ),
             status => {
                 let body = https::body(response, MAX_REPLY, &|_, _| {})
                     .await
@@ -136,10 +198,6 @@ impl Reader {
             }
         }
     }
-}
-
-pub fn refused(registry: &str) -> anyhow::Error {
-    anyhow!("the registry refused access; check the name, and run `docker login {registry}`")
 }
 
 /// Errors leave the URL out, since a redirect's may hold a token.

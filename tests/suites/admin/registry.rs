@@ -136,3 +136,20 @@ fn a_registry_needs_the_login_that_docker_has() {
     with_helper(&["add", &reference]).exits(0);
     assert_greets(&project, "Hello.");
 }
+
+#[test]
+fn a_token_service_lets_anyone_pull_and_only_a_login_push() {
+    let project = Project::empty();
+    let (registry, service) = Server::registry_with_tokens(&project);
+    pack(&project, "a.wasm", "Hello.");
+    let reference = format!("oci://{}/a:1", registry.address);
+    let push = ["push", "a.wasm", &reference];
+    assert_mentions(&run(&project, &push).exits(1).stderr, &["docker login"]);
+    log_in(&project, &registry);
+    run(&project, &push).exits(0);
+    fs::remove_file(project.path("docker/config.json")).unwrap();
+    run(&project, &["add", &reference]).exits(0);
+    assert_greets(&project, "Hello.");
+    let asked = service.requests().pop().unwrap().target;
+    assert_eq!(asked, "/token?scope=repository%3Aa%3Apull&service=tests");
+}

@@ -20,11 +20,53 @@ impl Server {
     /// A registry that wants the login which [`log_in`] stores.
     pub fn registry(project: &Project) -> Self {
         project.write("htpasswd", HTPASSWD);
+        let auth = json!({ "htpasswd": { "realm": "tests", "path": project.path("htpasswd") } });
+        Self::registry_with(project, auth)
+    }
+
+    /// The same, but the login buys a token from a service of its own, as at public registries.
+    pub fn registry_with_tokens(project: &Project) -> (Self, Backend) {
+        use base64::prelude::*;
+        let new = "req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=tokens -keyout jwt.key -out jwt.pem";
+        Outcome::of(&mut tool(project, "openssl", new)).exits(0);
+        let pem = fs::read_to_string(project.path("jwt.pem")).unwrap();
+        let certificate: String = pem.lines().filter(|it| !it.starts_with('-')).collect();
+        let tokens = ["pull", "pull,push"].map(|actions| {
+            let header = json!({ "alg": "RS256", "x5c": [certificate] });
+            let access = json!({ "type": "repository", "name": "a", "actions": Vec::from_iter(actions.split(',')) });
+            let claims = json!({ "iss": "tests", "aud": "tests", "exp": u32::MAX, "access": [access] });
+            let parts = [header, claims].map(|it| BASE64_URL_SAFE_NO_PAD.encode(it.to_string()));
+            project.write("message", parts.join("."));
+            let mut sign = tool(project, "openssl", "dgst -sha256 -sign jwt.key message");
+            let signature = BASE64_URL_SAFE_NO_PAD.encode(sign.output().unwrap().stdout);
+            json!({ "token": format!("{}.{signature}", parts.join(".")) }).to_string()
+        });
+        let login = format!("Basic {}", BASE64_STANDARD.encode("tester:open sesame"));
+        let service = Backend::start(move |request| match request.target.contains("push") {
+            false => reply(200, &[], &tokens[0]),
+            true if request.headers.get("authorization") == Some(&login) => {
+                reply(200, &[], &tokens[1])
+            }
+            true => reply(401, &[], ""),
+        });
+        let token = json!({
+            "realm": service.url("/token"),
+            "service": "tests",
+            "issuer": "tests",
+            "rootcertbundle": project.path("jwt.pem"),
+        });
+        (
+            Self::registry_with(project, json!({ "token": token })),
+            service,
+        )
+    }
+
+    fn registry_with(project: &Project, auth: Value) -> Self {
         let settings = json!({
             "version": "0.1",
             "storage": { "filesystem": { "rootdirectory": project.path("registry") } },
             "http": { "addr": "127.0.0.1:0" },
-            "auth": { "htpasswd": { "realm": "tests", "path": project.path("htpasswd") } },
+            "auth": auth,
         });
         project.write("registry.yml", settings.to_string());
         let command = tool(project, "docker-registry", "serve registry.yml");

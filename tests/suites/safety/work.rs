@@ -160,6 +160,12 @@ fn a_registrys_endless_reply_is_cut_off() {
         });
         let outcome = Project::empty().run(&["add", &source]).exits(1);
         assert_mentions(&outcome.stderr, &[cause]);
+        let module = plugin("misbehave");
+        let push = ["push", module.to_str().unwrap(), &source];
+        assert_mentions(
+            &Project::empty().run(&push).exits(1).stderr,
+            &["the registry"],
+        );
         let pinned = Project::new(&remote(&source)).run(&["validate"]).exits(1);
         assert_mentions(&pinned.stdout, &["cannot be downloaded"]);
     }
