@@ -10,7 +10,10 @@ use serde_json::{Value, value::RawValue};
 use super::{client::Client, frame, revision::Revision};
 use crate::{
     clients::claude_code::HOOK_TOOL,
-    model::{MAX_NAME, MAX_URI, Object, text::quoted},
+    model::{
+        MAX_NAME, MAX_URI, Object,
+        text::{escape_line, quoted, shortened},
+    },
 };
 
 #[derive(Debug, Clone)]
@@ -321,11 +324,11 @@ fn optional<'a, T: Deserialize<'a>>(name: &str, field: Field<'a>) -> Result<Opti
     })
 }
 
-/// serde's message, which may quote a value of any length, cut short.
+/// serde's message, which may quote a value of any length as it is, cut short and escaped.
 pub fn describe(error: &serde_json::Error) -> String {
     let message = error.to_string();
     // The position counts from the start of one field, so it would mislead.
     let cause = message.rsplit_once(" at line ");
     let cause = cause.map_or(message.as_str(), |(cause, _)| cause);
-    cause.chars().take(200).collect()
+    escape_line(&shortened(cause, 200)).into_owned()
 }

@@ -26,6 +26,8 @@ pub const COMMAND: &str = "__compile";
 const LARGE_MEMORY: usize = 1536 << 20;
 /// The same for those that may need at most half of this, which then never wait for a large one.
 const SMALL_MEMORY: usize = 1 << 30;
+/// Each holds memory of its own, so with more a plugin could fail only on a larger machine.
+const MAX_THREADS: usize = 8;
 /// Exit statuses.
 const INVALID: u8 = 3;
 const OUT_OF_MEMORY: u8 = 4;
@@ -36,12 +38,12 @@ pub struct Compiler {
     large: Arc<Shares>,
 }
 
-/// A Python or JavaScript guest needs about a third of this.
+/// A Python or JavaScript guest needs under half of this.
 fn memory_limit(size: usize) -> usize {
     LARGE_MEMORY.min((256 << 20) + 64 * size)
 }
 
-/// Such a guest needs about a tenth of this on one slow core.
+/// Such a guest needs under a tenth of this on one core.
 fn time_limit(size: usize) -> Duration {
     Duration::from_secs(600.min(60 + 10 * (size as u64 >> 20)))
 }
@@ -77,6 +79,10 @@ impl Compiler {
             .args([COMMAND, &wasm.len().to_string()])
             .args((self.layout == Layout::Movable).then_some("movable"))
             .env_clear()
+            .env(
+                "RAYON_NUM_THREADS",
+                MAX_THREADS.min(*crate::CORES).to_string(),
+            )
             .envs(std::env::var_os("LD_LIBRARY_PATH").map(|it| ("LD_LIBRARY_PATH", it)))
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())

@@ -40,7 +40,8 @@ fn is_answered(message: &Value, outcome: &Value) {
 /// What the server would do with each message.
 fn outcomes(frame: Frame) -> Vec<Value> {
     let refusal = |id, error: rmcp::ErrorData| {
-        assert!(error.message.len() < 1_000, "{error:?} is long");
+        // It quotes at most 200 characters, of up to 8 bytes each once escaped.
+        assert!(error.message.len() < 2_000, "{error:?} is long");
         assert!(!error.message.contains(char::is_control), "{error:?}");
         json!({ "answer": id, "code": error.code })
     };

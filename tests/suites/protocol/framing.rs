@@ -35,6 +35,12 @@ fn each_bad_line_gets_its_error_and_the_server_goes_on() {
             "not valid JSON",
         ),
         (latin1, -32700, id(), "UTF-8"),
+        (
+            request(r#""method":"completion/complete","params":{"ref":{"type":"a\u0000"}}"#),
+            -32602,
+            id(),
+            r"a\u{0}",
+        ),
         (b"42".into(), -32600, Value::Null, "JSON object"),
         (b"[]".into(), -32600, Value::Null, "batch"),
         (
