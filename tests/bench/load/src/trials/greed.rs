@@ -12,7 +12,7 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 
 use super::{
-    Lab, MEMORY_BOUND,
+    Lab,
     channel::{Channel, Route, Served, prompt},
     check_memory, percentile, print_table,
 };
@@ -23,8 +23,8 @@ const LENGTH: Duration = Duration::from_secs(60);
 /// Keeps the other caller within its own rate limit.
 const PAUSE: Duration = Duration::from_millis(20);
 const MAX_P99_MS: f64 = 20.0;
-/// Beside the guests, docs/limits.md lets bodies and unread answers hold 256 MiB each.
-const BOUND: f64 = MEMORY_BOUND + ((2 * 256) << 20) as f64 / 1e6;
+/// In megabytes: the limit that docs/deploy/kubernetes.yaml gives a server.
+const BOUND: f64 = (2_u64 << 30) as f64 / 1e6;
 const BAD_PLUGINS: usize = 8;
 /// Connections that each habit keeps open. Together they pass `max_connections`.
 const HELD: usize = 1_200;
