@@ -116,6 +116,12 @@ impl Shares {
         self.0.lock().judge(claim) == Verdict::OverShare
     }
 
+    pub fn held_by(&self, owner: &Owner) -> usize {
+        let state = self.0.lock();
+        let held = owner.as_ref().and_then(|it| state.by_owner.get(it));
+        held.copied().unwrap_or_default()
+    }
+
     pub fn used(&self) -> usize {
         self.0.lock().used
     }

@@ -1,7 +1,8 @@
 //! Large answers that HTTP clients have yet to read, by caller.
 //!
 //! A caller who is past their share has their own calls paused. Callers who cannot be told apart
-//! must not pause each other, so there the connection that has been stuck longest is dropped.
+//! must not pause each other, so past the whole a stuck connection is dropped: of the caller who
+//! holds the most, the one that has been stuck longest.
 
 use std::{
     collections::HashMap,
@@ -31,6 +32,7 @@ pub struct Unread {
 }
 
 struct Progress {
+    owner: Owner,
     last: Mutex<Instant>,
     /// Given up early if the connection is told to close.
     share: Mutex<Option<Share>>,
@@ -56,12 +58,15 @@ impl Unread {
     /// Runs `call`, but only while its caller keeps up with reading.
     pub async fn pace<T>(&self, owner: &Owner, mut call: Pin<&mut impl Future<Output = T>>) -> T {
         let keeps_up = || owner.is_none() || !self.shares.is_over_share(&claim(owner, 0));
+        let mut output = None;
         loop {
-            let step = poll_fn(|context| match keeps_up() {
-                true => call.as_mut().poll(context).map(Some),
-                false => Poll::Ready(None),
-            });
-            if let Some(output) = step.await {
+            poll_fn(|context| match output.is_none() && keeps_up() {
+                true => call.as_mut().poll(context).map(|it| output = Some(it)),
+                false => Poll::Ready(()),
+            })
+            .await;
+            // Looked at again, since many answers can be in their last, long step at once.
+            if let Some(output) = output.take_if(|_| keeps_up()) {
                 return output;
             }
             // Made before the second look, so that a change in between is not missed.
@@ -82,10 +87,10 @@ impl Unread {
         let mut answers = self.answers.lock();
         // A lone answer may be as large as `limits.output` allows.
         while self.shares.used() > 0 && self.shares.used() + bytes > CAPACITY {
-            let (key, stuck) = answers.iter().min_by_key(|(_, it)| *it.last.lock())?;
-            if stuck.last.lock().elapsed() < STUCK {
-                return None;
-            }
+            let stuck = answers.iter().map(|it| (it, it.1.last.lock().elapsed()));
+            let stuck = stuck.filter(|(_, time)| *time >= STUCK);
+            let ((key, stuck), _) =
+                stuck.max_by_key(|((_, it), time)| (self.shares.held_by(&it.owner), *time))?;
             tracing::warn!("dropped a client that had stopped reading its answer");
             stuck.close.cancel();
             stuck.share.lock().take();
@@ -93,6 +98,7 @@ impl Unread {
             answers.remove(&key);
         }
         let progress = Arc::new(Progress {
+            owner: owner.clone(),
             last: Instant::now().into(),
             share: Some(self.shares.count(claim(owner, bytes))).into(),
             close: close.clone(),

@@ -91,7 +91,7 @@ pub mod clients {
 
 /// There is no runtime to make way for.
 pub mod long_work {
-    pub const MANY_BYTES: usize = usize::MAX;
+    pub const MANY_BYTES: usize = 256 << 10;
 
     pub fn run<T>(_: bool, work: impl FnOnce() -> T) -> T {
         work()
