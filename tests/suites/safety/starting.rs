@@ -92,5 +92,12 @@ fn a_registry_that_fails_is_asked_again() {
     let source = format!("oci://127.0.0.1:{}/acme/notes:1", registry.port);
     let project = Project::new(&remote(&source));
     let _client = project.serve();
-    eventually("it is asked again", || registry.requests().len() >= 3);
+    eventually("the plugin is asked for again", || {
+        let requests = registry.requests();
+        requests
+            .iter()
+            .filter(|it| it.target.contains("/blobs/"))
+            .count()
+            >= 2
+    });
 }
