@@ -139,7 +139,7 @@ impl Catalog {
 
     /// The prompt behind a name, as its plugin declared it.
     pub fn prompt(&self, caller: &Caller, name: &str) -> Option<&Prompt> {
-        self.find(caller, name).ok()
+        Some(self.look_up_prompt(caller, name).ok()??.1)
     }
 
     /// Like [`Self::prompt`], with the error that a call would give.
@@ -149,7 +149,7 @@ impl Catalog {
 
     /// Whose prompt a name leads to.
     pub fn prompt_owner(&self, caller: &Caller, name: &str) -> Option<Owner> {
-        let (seat, prompt) = self.find_prompt(caller, name).ok()?;
+        let (seat, prompt) = self.look_up_prompt(caller, name).ok()??;
         let index = seat.manifest().prompts.element_offset(prompt)?;
         Some(Owner {
             seat: self.by_name[seat.name()],

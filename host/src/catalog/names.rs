@@ -83,8 +83,21 @@ impl Clash {
 impl Catalog {
     /// The prompt as its plugin declared it.
     pub(super) fn find_prompt(&self, caller: &Caller, name: &str) -> Result<(&Arc<Seat>, &Prompt)> {
+        self.look_up_prompt(caller, name)?
+            .ok_or_else(|| self.unknown_prompt(caller, name))
+    }
+
+    /// `None` for an unknown name, whose error is slow to make since it suggests another.
+    pub(super) fn look_up_prompt(
+        &self,
+        caller: &Caller,
+        name: &str,
+    ) -> Result<Option<(&Arc<Seat>, &Prompt)>> {
         let found = |id: usize, index: usize| {
-            Ok((&self.seats[id], &self.seats[id].manifest().prompts[index]))
+            Ok(Some((
+                &self.seats[id],
+                &self.seats[id].manifest().prompts[index],
+            )))
         };
         let qualifier = self.qualifier(caller, name, '.');
         if let Some((id, rest)) = qualifier
@@ -121,7 +134,7 @@ impl Catalog {
             }
             seat.member()?;
         }
-        Err(self.unknown_prompt(caller, name))
+        Ok(None)
     }
 
     fn unknown_prompt(&self, caller: &Caller, name: &str) -> Error {
