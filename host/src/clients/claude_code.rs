@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::{
     Loses, NameRules, Quirks, Typing,
-    setup::{Entry, Hook, SERVER, Setup, Variables, folder_in, home},
+    setup::{Entry, Hook, SERVER, Setup, Variables, folder_in, folder_in_or, home},
 };
 
 pub const QUIRKS: Quirks = Quirks {
@@ -86,7 +86,7 @@ pub const SETUP: Setup = Setup {
 const FOLDER_VARIABLE: &str = "CLAUDE_CONFIG_DIR";
 
 fn folder() -> Option<PathBuf> {
-    folder_in(FOLDER_VARIABLE).or_else(|| Some(home()?.join(".claude")))
+    folder_in_or(FOLDER_VARIABLE, ".claude")
 }
 
 /// A hook of this type starts no shell, so the typed text is never parsed.

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::setup::{Entry, Setup, Variables, folder_in, home};
+use super::setup::{Entry, Setup, Variables, folder_in_or};
 
 /// It cuts the middle out of a longer result, by default from as little as 12 KB. This is room for
 /// about 400 KB, more than the longest prompt files in public libraries.
@@ -11,10 +11,7 @@ const OUTPUT_TOKENS: u32 = 100_000;
 pub const SETUP: Setup = Setup {
     id: "codex",
     program: "codex",
-    file: || {
-        let folder = folder_in("CODEX_HOME").or_else(|| Some(home()?.join(".codex")));
-        Some(folder?.join("config.toml"))
-    },
+    file: || Some(folder_in_or("CODEX_HOME", ".codex")?.join("config.toml")),
     servers: "mcp_servers",
     variables: Variables::Listed,
     entry: |entry| {

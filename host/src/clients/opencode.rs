@@ -42,7 +42,8 @@ fn regex(pattern: &str) -> Regex {
 /// Whether these are the placeholders that OpenCode sends, also through a gateway.
 pub fn are_placeholders(prompt: &Prompt, given: &Object) -> bool {
     let mut listed = prompt.listed_arguments().zip(1..);
-    prompt.listed_arguments().count() == given.len()
+    !given.is_empty()
+        && prompt.listed_arguments().count() == given.len()
         && listed.all(|(it, n)| {
             given
                 .get(&it.name)

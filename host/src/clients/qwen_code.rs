@@ -6,7 +6,7 @@
 
 use super::{
     Loses, NameRules, Quirks, Typing,
-    setup::{Entry, Setup, folder_in, home},
+    setup::{Entry, Setup, folder_in_or},
 };
 
 pub const QUIRKS: Quirks = Quirks {
@@ -34,10 +34,7 @@ pub const SETUP: Setup = Setup {
     id: "qwen-code",
     aliases: &["qwen"],
     program: "qwen",
-    file: || {
-        let folder = folder_in("QWEN_HOME").or_else(|| Some(home()?.join(".qwen")));
-        Some(folder?.join("settings.json"))
-    },
+    file: || Some(folder_in_or("QWEN_HOME", ".qwen")?.join("settings.json")),
     entry: |entry| {
         let mut spelled = match entry {
             Entry::Local(local) => local.plain(),

@@ -158,7 +158,12 @@ pub fn folder_in(variable: &str) -> Option<PathBuf> {
     std::path::absolute(folder).ok()
 }
 
+/// That folder, or else `name` in the home folder.
+pub fn folder_in_or(variable: &str, name: &str) -> Option<PathBuf> {
+    folder_in(variable).or_else(|| Some(home()?.join(name)))
+}
+
 /// For clients that keep to the XDG folders on macOS too.
 pub fn xdg_config() -> Option<PathBuf> {
-    folder_in("XDG_CONFIG_HOME").or_else(|| Some(home()?.join(".config")))
+    folder_in_or("XDG_CONFIG_HOME", ".config")
 }

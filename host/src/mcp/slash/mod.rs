@@ -40,7 +40,7 @@ pub async fn get(
         let catalog = server.live.catalog().await;
         let prompt = catalog.prompt(origin.caller, &invocation.name);
         let given = &invocation.arguments;
-        if prompt.is_some_and(|it| !given.is_empty() && opencode::are_placeholders(it, given)) {
+        if prompt.is_some_and(|it| opencode::are_placeholders(it, given)) {
             quirks = &opencode::QUIRKS;
         }
     }

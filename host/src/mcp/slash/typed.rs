@@ -32,9 +32,7 @@ pub struct Request<'a> {
 impl Request<'_> {
     pub fn read(&self, typing: Typing, mut given: Object, held: &HeldTexts) -> Result<Typed> {
         match typing {
-            Typing::Template
-                if opencode::are_placeholders(self.prompt, &given) && !given.is_empty() =>
-            {
+            Typing::Template if opencode::are_placeholders(self.prompt, &given) => {
                 Ok(Typed::Withheld)
             }
             Typing::ByName | Typing::Template => Ok(Typed::Known(given.into())),
