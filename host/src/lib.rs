@@ -3,6 +3,7 @@
 //! `docs/architecture.md` is the map of these modules.
 
 // Private, so that the compiler reports what nothing uses.
+mod auth;
 mod cache;
 mod catalog;
 mod check;
@@ -12,7 +13,6 @@ mod config;
 mod git_ignores;
 mod kit;
 mod loader;
-mod log;
 mod long_work;
 mod mcp;
 mod model;
@@ -20,6 +20,7 @@ mod pack;
 mod sandbox;
 mod shares;
 mod source;
+mod telemetry;
 mod uri_template;
 mod variables;
 

@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, sync::Arc};
 
-use super::{Rules, free_text, settings};
+use super::{arguments::Rules, settings, typed_line::free_text};
 use crate::{
     model::{Argument, Capability, MAX_NAME, MAX_URI, Manifest, Prompt, Template, text::quoted},
     uri_template::{UriTemplate, has_scheme},

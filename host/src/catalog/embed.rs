@@ -7,13 +7,13 @@ use tokio::time::{Instant, timeout_at};
 
 use super::{Catalog, Declared, Owner, claims::Located, reads::Freshness, seat::Seat};
 use crate::{
-    log::audit,
     model::{
         Caller, Content, Contents, Draft, Error, ErrorKind, Message, Reading, Rendering, Result,
         Size,
         text::{escape_line, quoted},
     },
     sandbox::{CONCURRENT_CALLS, Context, Plugin},
+    telemetry::audit,
 };
 
 /// Distinct URIs in one prompt.
@@ -210,10 +210,10 @@ impl Catalog {
             .await;
         if let Some((owner, start)) = audited {
             let outcome = audit::outcome(reading.as_ref().err().map(|error| error.kind));
-            super::audit(
+            audit::record(
                 caller,
                 "embed",
-                Some(self.owned(owner)),
+                Some(self.subject(owner)),
                 outcome,
                 start.elapsed(),
             );

@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use super::{
-    BadSetting, Declarations,
-    declarations::{Flaw, FlawKind},
-    settings,
+    declarations::{Declarations, Flaw, FlawKind},
+    settings::{self, BadSetting},
 };
 use crate::{
     config::PluginConfig,

@@ -21,7 +21,7 @@ mod settings;
 mod skills;
 mod typed_line;
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::{collections::HashMap, sync::Arc};
 
 use serde::Serialize;
 
@@ -35,8 +35,8 @@ pub use self::{
 use self::{claims::Claims, listing::Listing, names::Names, read_cache::ReadCache, seat::Seat};
 use crate::{
     config::Exposure,
-    log,
     model::{Caller, Manifest, Prompt, Resource, Result, Template},
+    telemetry::audit,
 };
 
 /// An enabled plugin, as the loader found it.
@@ -184,6 +184,16 @@ impl Catalog {
         }
     }
 
+    /// An `owner` as the audit log names it.
+    pub fn subject(&self, owner: Owner) -> audit::Subject<'_> {
+        let (entry, item) = self.owned(owner);
+        audit::Subject {
+            plugin: &entry.name,
+            sha256: entry.state.as_ref().ok().map(|it| it.plugin.digest()),
+            item,
+        }
+    }
+
     /// Whether the plugin of `owner`, and all that it may embed, have loaded.
     pub fn is_ready(&self, owner: Owner) -> bool {
         let has_loaded = |name: &String| {
@@ -229,27 +239,6 @@ impl Catalog {
         let (id, rest) = split_qualifier(&self.by_name, text, separator)?;
         self.seats[id].is_open_to(caller).then_some((id, rest))
     }
-}
-
-/// Logs something that was done for `caller`, with the plugin and the item from [`Catalog::owned`].
-pub fn audit(
-    caller: &Caller,
-    method: &str,
-    owned: Option<(&Entry, &str)>,
-    outcome: &str,
-    time: Duration,
-) {
-    let (entry, item) = owned.unzip();
-    let record = log::audit::Record {
-        caller: caller.name(),
-        method,
-        item,
-        plugin: entry.map(|entry| entry.name.as_str()),
-        sha256: entry.and_then(|entry| Some(entry.state.as_ref().ok()?.plugin.digest())),
-        outcome,
-        duration_us: time.as_micros() as u64,
-    };
-    record.write();
 }
 
 fn split_qualifier<'t>(

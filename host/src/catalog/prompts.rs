@@ -1,7 +1,9 @@
 //! Gets a prompt: validates its arguments, calls its plugin, and finishes the answer.
 
-use super::Catalog;
-use super::typed_line::{self, Split};
+use super::{
+    Catalog,
+    typed_line::{self, Split},
+};
 use crate::{
     long_work,
     model::{

@@ -6,8 +6,9 @@ use futures::{StreamExt, stream};
 use tokio::time::Instant;
 
 use super::{
-    Catalog, Member,
+    Catalog,
     cursor::{self, Cursor, Position},
+    member::Member,
     seat::{Item, Seat},
 };
 use crate::{

@@ -5,9 +5,11 @@ use std::{borrow::Cow, cmp::Reverse, collections::HashMap, sync::Arc};
 use tokio::time::Instant;
 
 use super::{
-    Declarations, Entry, Failure, Member,
+    Entry, Failure,
     claims::{comparable, literal_start},
+    declarations::Declarations,
     hide::Hide,
+    member::Member,
     prefix_map::PrefixMap,
 };
 use crate::{

@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::{
-    Declarations, Rules,
-    arguments::{as_text, is_missing, unknown},
+    arguments::{Rules, as_text, is_missing, unknown},
+    declarations::Declarations,
 };
 use crate::model::{Argument, Object, Setting, Shape, ValueKind, text::quoted};
 

@@ -3,7 +3,7 @@
 //! Words fill the arguments in order, and the rest of the line goes, untouched, to the one that
 //! takes free text. `docs/clients.md` gives the rules with examples.
 
-use super::Rules;
+use super::arguments::Rules;
 use crate::model::{Argument, Object, Prompt, ValueKind, text::fold_case};
 
 /// Last words of the names that authors give to a long text.

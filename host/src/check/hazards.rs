@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::{
-    Cases,
+    cases::Cases,
     samples::{Form, Sampler},
     stage::{Stage, World, object},
 };

@@ -1,9 +1,8 @@
 //! A report as JUnit XML: one suite for the rules and one for the author's cases.
 
 use super::{
-    Report,
     invisible::reveal,
-    report::{Note, Status},
+    report::{Note, Report, Status},
 };
 
 struct Test<'a> {

@@ -22,5 +22,4 @@ pub use self::{
     diff::{diff, diff_with_cases},
     hazards::hazards,
     inspect::{Inspection, inspect},
-    report::Report,
 };

@@ -5,7 +5,8 @@ use std::{collections::HashSet, fmt};
 use percent_encoding::percent_decode_str;
 
 use super::{
-    Cases, pattern,
+    cases::Cases,
+    pattern,
     stage::{Stage, object},
 };
 use crate::{

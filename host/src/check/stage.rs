@@ -5,7 +5,7 @@ use std::{fmt, sync::Arc, time::Duration};
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
-use super::Cases;
+use super::cases::Cases;
 use crate::{
     catalog::{Catalog, Entry, Member},
     config::{Exposure, Grants, Limits, PluginConfig, ServerConfig, Source},

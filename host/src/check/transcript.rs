@@ -2,10 +2,13 @@
 
 use serde::Serialize;
 
-use crate::model::{
-    Argument, Body, Completion, Content, Contents, Draft, Media, Reading, Rendering, Reply, sha256,
+use crate::{
+    model::{
+        Argument, Body, Completion, Content, Contents, Draft, Media, Reading, Rendering, Reply,
+        sha256,
+    },
+    sandbox::PromptReply,
 };
-use crate::sandbox::PromptReply;
 
 pub trait Transcript {
     /// Lines, each with its line end.

@@ -39,7 +39,7 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
         .complete(&Caller::Local, target, &args.argument, &args.text, known)
         .await?;
     if args.options.json {
-        output::json(&mcp::completion_json(&completion))?;
+        output::json(&mcp::completion_result(completion))?;
     } else {
         completion
             .values

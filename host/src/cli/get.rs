@@ -43,7 +43,7 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
             let note = mcp::files_note(&catalog, &Caller::Local, &args.name, true);
             let rendering = rendering.followed_by(note);
             match args.options.json {
-                true => output::json(&mcp::prompt_json(rendering))?,
+                true => output::json(&mcp::prompt_result(rendering, mcp::Revision::NEWEST_LEGACY))?,
                 false => output::line(mcp::plain_text::labelled(&rendering.messages))?,
             }
         }

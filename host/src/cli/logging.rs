@@ -3,6 +3,8 @@
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::{filter::Targets, layer::SubscriberExt, util::SubscriberInitExt};
 
+use crate::telemetry::log;
+
 /// Shows our own events at the level in `PROMPTHOST_LOG`. Libraries stay silent, since theirs can
 /// hold users' arguments. With `reports_faults`, the command itself tells of failed and refused calls,
 /// so by default only what guests say is logged about them.
@@ -23,8 +25,8 @@ pub fn start(reports_faults: bool) {
         ]);
     }
     tracing_subscriber::registry()
-        .with(targets)
-        .with(crate::log::Lines)
+        .with(targets.with_target(log::AUDIT, LevelFilter::INFO))
+        .with(log::layer())
         .with(super::progress::Spinners::default())
         .init();
     if level.is_err() {

@@ -113,7 +113,7 @@ pub fn main() -> ExitCode {
             runtime.shutdown_background();
             outcome
         });
-    crate::log::flush();
+    crate::telemetry::log::flush();
     outcome.unwrap_or_else(|error| {
         output::error(&error);
         let wrong_usage = error.is::<ConfigError>() || error.is::<Usage>();

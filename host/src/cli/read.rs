@@ -27,7 +27,7 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
         .read(&Caller::Local, &args.uri)
         .await?;
     match &reading.contents[..] {
-        _ if args.options.json => output::json(&mcp::reading_json(reading))?,
+        _ if args.options.json => output::json(&mcp::read_result(reading))?,
         // Byte for byte, so that `read URI > FILE` saves the resource.
         [only] if !io::stdout().is_terminal() => output::bytes(only.body.as_bytes())?,
         [only] => output::line(readable(only))?,

@@ -13,9 +13,12 @@ use super::{Global, Usage};
 use crate::{
     config::ServerConfig,
     loader::{Live, Transport},
-    log,
-    mcp::{self, Server},
+    mcp::{
+        Server,
+        transport::{http, stdio},
+    },
     model::text::quoted,
+    telemetry::log,
 };
 
 /// How long calls may take to finish after a signal to stop.
@@ -56,11 +59,11 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
         match listener {
             Some(listener) => {
                 let address = listener.local_addr()?;
-                tracing::info!("listening on http://{address}{}", mcp::http::PATH);
-                mcp::http::serve(server.clone(), listener).await;
+                tracing::info!("listening on http://{address}{}", http::PATH);
+                http::serve(server.clone(), listener).await;
                 Ok(())
             }
-            None => (mcp::stdio::serve(server.clone()).await)
+            None => (stdio::serve(server.clone()).await)
                 .context("cannot serve on standard input and output"),
         }
     };

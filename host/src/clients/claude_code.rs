@@ -9,7 +9,8 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::{
-    Loses, NameRules, Quirks, Typing,
+    Loses, Quirks, Typing,
+    names::NameRules,
     setup::{Entry, Hook, SERVER, Setup, Variables, folder_in, folder_in_or, home},
 };
 

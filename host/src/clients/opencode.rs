@@ -11,7 +11,8 @@ use regex::{Captures, Regex};
 use serde_json::json;
 
 use super::{
-    Loses, NameRules, Quirks, Typing,
+    Loses, Quirks, Typing,
+    names::NameRules,
     setup::{Entry, Setup, Variables, xdg_config},
 };
 use crate::model::{Object, Prompt, text::quoted};

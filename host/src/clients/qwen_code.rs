@@ -5,7 +5,8 @@
 //! see the typed text, it has dropped double quotes, backslashes and repeated spaces.
 
 use super::{
-    Loses, NameRules, Quirks, Typing,
+    Loses, Quirks, Typing,
+    names::NameRules,
     setup::{Entry, Setup, folder_in_or},
 };
 

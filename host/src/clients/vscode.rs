@@ -1,7 +1,8 @@
 //! VS Code. It asks for each argument in a box of its own, and ignores links to resources.
 
 use super::{
-    Loses, NameRules, Quirks, Typing,
+    Loses, Quirks, Typing,
+    names::NameRules,
     setup::{Entry, Setup, Variables},
 };
 

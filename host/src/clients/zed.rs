@@ -1,7 +1,8 @@
 //! Zed. It turns an embedded resource into a bare link.
 
 use super::{
-    Loses, NameRules, Quirks, Typing,
+    Loses, Quirks, Typing,
+    names::NameRules,
     setup::{Entry, Setup, Variables, xdg_config},
 };
 

@@ -6,8 +6,9 @@ use jsonwebtoken::Algorithm;
 use url::{Host, Url};
 
 use super::{
-    AuthConfig, ConfigError, OauthConfig, Secret, TokenConfig,
+    error::ConfigError,
     node::{Node, Result},
+    types::{AuthConfig, OauthConfig, Secret, TokenConfig},
 };
 
 /// A shorter token could be guessed.

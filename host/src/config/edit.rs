@@ -8,7 +8,7 @@ use std::{
 use anyhow::{Context as _, Result};
 use toml_edit::{DocumentMut, Item, Table, TableLike, Value};
 
-use super::{ConfigError, Inventory, Location, is_absent, read_text};
+use super::{Location, error::ConfigError, inventory::Inventory, is_absent, read_text};
 use crate::source;
 
 const BOM: &str = "\u{feff}";

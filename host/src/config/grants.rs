@@ -8,9 +8,10 @@ use std::{
 use http::{HeaderName, HeaderValue, Method, header};
 
 use super::{
-    DirGrant, Grants, HttpGrant, Secret, names,
+    names,
     node::{Node, Result},
     plugin::check_name,
+    types::{DirGrant, Grants, HttpGrant, Secret},
 };
 use crate::model::Globs;
 

@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use super::{
-    ConfigError, PluginConfig, ServerConfig, Source,
+    error::ConfigError,
     node::{Document, Node, Result},
     plugin, server,
+    types::{PluginConfig, ServerConfig, Source},
 };
 use crate::model::text::{closest, quoted};
 

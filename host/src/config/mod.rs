@@ -20,14 +20,16 @@ use std::{
     path::{Path, PathBuf},
 };
 
-pub use auth::is_loopback;
-pub use edit::{Draft, Editor, NewPlugin};
-pub use error::ConfigError;
-pub use inventory::{Installed, Inventory};
-pub use names::{parse_digest, resolve, slug};
 use node::Document;
-pub use types::*;
 
+pub use self::{
+    auth::is_loopback,
+    edit::{Draft, Editor, NewPlugin},
+    error::ConfigError,
+    inventory::{Installed, Inventory},
+    names::{parse_digest, resolve, slug},
+    types::*,
+};
 use crate::model::text::quoted;
 
 /// Room for tens of thousands of plugins.

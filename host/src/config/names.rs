@@ -5,7 +5,11 @@ use std::path::{Path, PathBuf};
 use percent_encoding::percent_decode_str;
 use url::Url;
 
-use super::{ConfigError, Remote, Source, is_loopback};
+use super::{
+    auth::is_loopback,
+    error::ConfigError,
+    types::{Remote, Source},
+};
 use crate::model::{
     is_plugin_name,
     text::{fold_accents, quoted},

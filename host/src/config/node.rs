@@ -8,7 +8,7 @@ use toml::{
     de::{DeTable, DeValue},
 };
 
-use super::ConfigError;
+use super::error::ConfigError;
 use crate::model::text::{closest, quoted};
 
 pub type Result<T> = std::result::Result<T, ConfigError>;

@@ -6,9 +6,11 @@ use serde_json::Value;
 use toml::de::DeValue;
 
 use super::{
-    Exposure, Limits, PluginConfig, PluginEntry, ServerConfig, Source, grants,
+    PluginEntry, grants,
+    names::slug,
     node::{Node, Result},
-    server, slug,
+    server,
+    types::{Exposure, Limits, PluginConfig, ServerConfig, Source},
 };
 use crate::model::{Object, is_plugin_name};
 

@@ -5,8 +5,10 @@ use std::{sync::Arc, time::Duration};
 use base64::prelude::*;
 
 use super::{
-    ConfigError, HttpConfig, LogFormat, RateLimit, ServerConfig, auth,
+    auth,
+    error::ConfigError,
     node::{Node, Result},
+    types::{HttpConfig, LogFormat, RateLimit, ServerConfig},
 };
 
 pub const KEYS: [&str; 11] = [

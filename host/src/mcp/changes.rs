@@ -18,13 +18,13 @@ use tokio::sync::{Notify, watch};
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::{
-    catalog::{self, Catalog},
+    catalog::Catalog,
     config::Exposure,
     loader::Live,
-    log::audit,
     long_work,
     model::{Caller, Error, ErrorKind, Result, Size},
     shares::{Claim, Share, Shares},
+    telemetry::audit,
 };
 
 /// Resources that one session or listen subscribes to.
@@ -278,9 +278,11 @@ impl Listener {
             // The listen's own line names no resource, and comes only when it ends.
             if audit::covers(&self.inbox.caller) {
                 let (caller, catalog) = (&self.inbox.caller, self.changes.live.catalog().await);
-                let owned = catalog.uri_owner(caller, &uri).map(|it| catalog.owned(it));
+                let owned = catalog
+                    .uri_owner(caller, &uri)
+                    .map(|it| catalog.subject(it));
                 let outcome = audit::outcome(outcome.as_ref().err().map(|error| error.kind));
-                catalog::audit(
+                audit::record(
                     caller,
                     "resources/subscribe",
                     owned,

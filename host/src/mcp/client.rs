@@ -1,10 +1,12 @@
 //! What is known about the client behind a request.
 
-use std::{borrow::Cow, sync::Arc};
+use std::sync::Arc;
 
-use rmcp::{ErrorData, model::ErrorCode};
-use serde::{Deserialize, de::IgnoredAny};
-use serde_json::{json, value::RawValue};
+use rmcp::{
+    ErrorData,
+    model::{ElicitationCapability, ErrorCode, InitializeRequestParams, RequestMetaObject},
+};
+use serde_json::{Value, json};
 
 use super::revision::Revision;
 use crate::{
@@ -15,6 +17,10 @@ use crate::{
         text::{quoted, shortened},
     },
 };
+
+const VERSION: &str = "io.modelcontextprotocol/protocolVersion";
+const CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";
+const INFO: &str = "io.modelcontextprotocol/clientInfo";
 
 #[derive(Debug, Clone)]
 pub struct Client {
@@ -29,26 +35,29 @@ pub struct Client {
 }
 
 impl Client {
-    pub fn new(revision: Revision, info: Option<Info>, capabilities: Capabilities) -> Self {
+    fn new(revision: Revision, name: &str, elicitation: Option<&ElicitationCapability>) -> Self {
         // An empty `elicitation` object means forms; one with only `url` does not.
-        let has_forms = capabilities
-            .elicitation
-            .is_some_and(|modes| modes.form.is_some() || modes.url.is_none());
-        let name: Arc<str> = info
-            .map(|info| shortened(&info.name, MAX_NAME).into())
-            .unwrap_or_default();
+        let has_forms = elicitation.is_some_and(|it| it.form.is_some() || it.url.is_none());
         Self {
             revision,
-            quirks: Quirks::of(&name),
-            name,
+            quirks: Quirks::of(name),
+            name: shortened(name, MAX_NAME).into(),
             installation: None,
             has_forms: has_forms && revision.has_elicitation(),
         }
     }
 
+    pub fn of(handshake: &InitializeRequestParams) -> Self {
+        Self::new(
+            Revision::negotiate(handshake.protocol_version.as_str()),
+            &handshake.client_info.name,
+            handshake.capabilities.elicitation.as_ref(),
+        )
+    }
+
     /// A legacy client that has not introduced itself yet.
     pub fn unknown() -> Self {
-        Self::new(Revision::NEWEST_LEGACY, None, Capabilities::default())
+        Self::new(Revision::NEWEST_LEGACY, "", None)
     }
 
     /// The parts of a prompt that it would keep from its model.
@@ -62,61 +71,33 @@ impl Client {
     }
 }
 
-#[derive(Deserialize)]
-pub struct Info<'a> {
-    #[serde(borrow)]
-    name: Cow<'a, str>,
-}
-
-#[derive(Default, Deserialize)]
-pub struct Capabilities {
-    elicitation: Option<ElicitationModes>,
-}
-
-#[derive(Deserialize)]
-struct ElicitationModes {
-    form: Option<IgnoredAny>,
-    url: Option<IgnoredAny>,
-}
-
 /// What a modern request says of its client, in `_meta`.
 #[derive(Debug)]
 pub struct Introduction {
-    pub version: Cow<'static, str>,
+    pub version: String,
     pub client: Result<Client, ErrorData>,
 }
 
-#[derive(Deserialize)]
-struct Meta<'a> {
-    #[serde(borrow, rename = "io.modelcontextprotocol/protocolVersion")]
-    version: Option<&'a RawValue>,
-    #[serde(borrow, rename = "io.modelcontextprotocol/clientCapabilities")]
-    capabilities: Option<&'a RawValue>,
-    #[serde(borrow, rename = "io.modelcontextprotocol/clientInfo")]
-    info: Option<&'a RawValue>,
-}
-
 impl Introduction {
-    /// Reads `_meta`. Without a version there, the request is a legacy one.
-    pub fn read(meta: &RawValue) -> Option<Self> {
-        fn part<'a, T: Deserialize<'a>>(raw: Option<&'a RawValue>) -> Option<T> {
-            serde_json::from_str(raw?.get()).ok()
+    /// Without a version in `_meta`, the request is a legacy one.
+    pub fn read(meta: &mut RequestMetaObject) -> Option<Self> {
+        let version = shortened(meta.get(VERSION)?.as_str()?, MAX_NAME).into_owned();
+        // rmcp would refuse the request for a fault in a capability that this server never uses.
+        if let Some(Value::Object(offered)) = meta.get_mut(CAPABILITIES) {
+            offered.retain(|name, _| name == "elicitation");
         }
-        let meta: Meta = part(Some(meta))?;
-        let version: String = shortened(&part::<String>(meta.version)?, MAX_NAME).into();
-        let Some(revision) = Revision::parse(&version) else {
-            return Some(Self {
-                client: Err(unsupported(&version)),
-                version: version.into(),
-            });
-        };
-        let client = part(meta.capabilities)
-            .map(|capabilities| Client::new(revision, part(meta.info), capabilities))
-            .ok_or_else(|| missing_meta("io.modelcontextprotocol/clientCapabilities"));
-        Some(Self {
-            version: revision.as_str().into(),
-            client,
-        })
+        let revision = Revision::parse(&version).ok_or_else(|| unsupported(&version));
+        let client = revision.and_then(|revision| {
+            let offered = meta.client_capabilities();
+            let offered = offered.ok_or_else(|| missing_meta(CAPABILITIES))?;
+            let name = meta.get(INFO).and_then(|info| info["name"].as_str());
+            Ok(Client::new(
+                revision,
+                name.unwrap_or_default(),
+                offered.elicitation.as_ref(),
+            ))
+        });
+        Some(Self { version, client })
     }
 }
 
@@ -124,16 +105,15 @@ pub fn unsupported(version: &str) -> ErrorData {
     ErrorData::new(
         ErrorCode::UNSUPPORTED_PROTOCOL_VERSION,
         format!("unsupported protocol version {}", quoted(version)),
-        Some(json!({ "supported": Revision::ALL, "requested": version })),
+        Some(json!({ "supported": Revision::ALL.map(Revision::version), "requested": version })),
     )
 }
 
 /// The error for a request that follows no handshake and names no revision.
 pub fn not_introduced() -> ErrorData {
-    missing_meta(
-        "io.modelcontextprotocol/protocolVersion and io.modelcontextprotocol/clientCapabilities \
-         (a client of 2025-11-25 or older sends `initialize` first instead)",
-    )
+    missing_meta(&format!(
+        "{VERSION} and {CAPABILITIES} (a client of 2025-11-25 or older sends `initialize` first instead)"
+    ))
 }
 
 fn missing_meta(keys: &str) -> ErrorData {

@@ -1,57 +1,25 @@
 //! The catalog as an MCP server. Only this module knows the protocol and rmcp.
 //!
-//! A transport (`stdio`, `http`) parses bytes into a `frame` of `call`s. `server` answers each
-//! from the catalog. A call that belongs to a session gets there by `inlet`, `link` and `session`.
+//! A `transport` turns bytes into rmcp's requests, and gives each to the `handler`, which answers
+//! from the catalog.
 
-mod answer;
-mod ask;
-mod call;
+mod backpressure;
 mod changes;
+mod channel;
 mod client;
-mod content;
-mod frame;
-pub mod http;
-mod inlet;
-mod json;
-mod link;
-mod load;
-mod observe;
+mod handler;
+mod held_text;
+mod input;
+mod outgoing;
+mod peer;
 pub mod plain_text;
 mod revision;
 mod server;
-mod session;
-mod skills;
-mod slash;
-pub mod stdio;
-mod subject;
-mod tools;
+pub mod transport;
 mod unread;
 
-use serde_json::Value;
-
-use self::{
-    content::{CompletionView, PromptView, ReadingView},
-    json::to_value,
+pub use self::{
+    handler::{completion_result, files_note, prompt_result, read_result},
     revision::Revision,
+    server::Server,
 };
-pub use self::{server::Server, skills::files_note};
-use crate::model::{Completion, Reading, Rendering};
-
-/// A prompt as the result of `prompts/get`.
-pub fn prompt_json(rendering: Rendering) -> Value {
-    let mut result = to_value(&PromptView(&rendering, Revision::NEWEST_LEGACY));
-    if let Some(meta) = rendering.meta {
-        result["_meta"] = meta.into();
-    }
-    result
-}
-
-/// A resource as the result of `resources/read`.
-pub fn reading_json(reading: Reading) -> Value {
-    to_value(&ReadingView(&reading))
-}
-
-/// Values as the result of `completion/complete`.
-pub fn completion_json(completion: &Completion) -> Value {
-    to_value(&CompletionView(completion))
-}

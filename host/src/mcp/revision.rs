@@ -1,6 +1,6 @@
 //! The revisions of MCP that this server speaks.
 
-use serde::{Serialize, Serializer};
+use rmcp::model::ProtocolVersion;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Revision {
@@ -25,7 +25,9 @@ impl Revision {
     pub const NEWEST_LEGACY: Self = Self::V2025_11_25;
 
     pub fn parse(text: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|known| known.as_str() == text)
+        Self::ALL
+            .into_iter()
+            .find(|known| known.version().as_str() == text)
     }
 
     /// The answer to a client that proposes `wanted` in its handshake.
@@ -33,13 +35,13 @@ impl Revision {
         Self::parse(wanted).map_or(Self::NEWEST_LEGACY, |known| known.min(Self::NEWEST_LEGACY))
     }
 
-    pub fn as_str(self) -> &'static str {
+    pub fn version(self) -> ProtocolVersion {
         match self {
-            Self::V2024_11_05 => "2024-11-05",
-            Self::V2025_03_26 => "2025-03-26",
-            Self::V2025_06_18 => "2025-06-18",
-            Self::V2025_11_25 => "2025-11-25",
-            Self::V2026_07_28 => "2026-07-28",
+            Self::V2024_11_05 => ProtocolVersion::V_2024_11_05,
+            Self::V2025_03_26 => ProtocolVersion::V_2025_03_26,
+            Self::V2025_06_18 => ProtocolVersion::V_2025_06_18,
+            Self::V2025_11_25 => ProtocolVersion::V_2025_11_25,
+            Self::V2026_07_28 => ProtocolVersion::V_2026_07_28,
         }
     }
 
@@ -67,11 +69,5 @@ impl Revision {
     /// Whether a form has a `mode`, and titles its choices with `oneOf` and not `enumNames`.
     pub fn has_form_mode(self) -> bool {
         self >= Self::V2025_11_25
-    }
-}
-
-impl Serialize for Revision {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.as_str())
     }
 }

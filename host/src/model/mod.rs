@@ -12,14 +12,9 @@ mod wasm;
 
 use serde_json::Value;
 
-pub use caller::*;
-pub use content::*;
-pub use error::*;
-pub use globs::*;
-pub use manifest::*;
-pub use request::*;
-pub use size::Size;
-pub use wasm::*;
+pub use self::{
+    caller::*, content::*, error::*, globs::*, manifest::*, request::*, size::Size, wasm::*,
+};
 
 /// A JSON object.
 pub type Object = serde_json::Map<String, Value>;

@@ -1,6 +1,6 @@
 //! The shapes of requests and answers that are not content.
 
-use super::{Argument, Rendering};
+use super::{content::Rendering, manifest::Argument};
 
 /// A prompt's answer.
 #[derive(Debug, Clone, PartialEq)]

@@ -1,8 +1,12 @@
 //! How answers count towards the output limit.
 
 use super::{
-    Annotations, Completion, Content, Contents, Draft, Icon, Message, Object, Reading, Rendering,
-    Resource, Skill, SkillFile,
+    Object,
+    content::{
+        Annotations, Content, Contents, Draft, Message, Reading, Rendering, Skill, SkillFile,
+    },
+    manifest::{Icon, Resource},
+    request::Completion,
 };
 
 /// Charged for each item of a list, so that a flood of empty items counts too.

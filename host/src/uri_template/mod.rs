@@ -11,13 +11,12 @@ mod query;
 #[cfg(test)]
 mod tests;
 
-use crate::model::Values;
-
-pub use escapes::normalize;
-pub use parse::TemplateError;
 use parse::{Part, Variable};
 use pattern::Pattern;
 use query::Query;
+
+pub use self::{escapes::normalize, parse::TemplateError};
+use crate::model::Values;
 
 /// A template that URIs can be matched against.
 #[derive(Debug, Clone)]

@@ -13,9 +13,9 @@ use std::{collections::HashMap, fmt::Display};
 use bytesize::ByteSize;
 
 use super::{
-    Cases, Report, Snapshots, cases,
+    cases::{self, Cases, Snapshots},
     ledger::Ledger,
-    report::Identity,
+    report::{Identity, Report},
     rules::Rule,
     samples::{Form, Sample, Sampler},
     stage::{Lack, Outcome, Setback, Stage, World},

@@ -12,7 +12,7 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 use super::{
-    Cases,
+    cases::Cases,
     invisible::reveal,
     report::{Identity, Note},
     stage::World,

@@ -13,9 +13,8 @@ use minijinja::{
 
 use super::screen;
 use crate::{
-    model::composed,
     model::{
-        Argument, Presence,
+        Argument, Presence, composed,
         text::{closest, quoted},
     },
     pack::{

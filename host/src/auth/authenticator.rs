@@ -1,0 +1,92 @@
+//! Logs callers in, and notices when a login no longer holds.
+
+use std::{net::IpAddr, sync::Arc};
+
+use futures::future::OptionFuture;
+use http::{HeaderMap, StatusCode};
+use tokio::time::sleep_until;
+
+use super::{
+    login::{Denial, Login},
+    methods::CurrentMethods,
+    rate::Rates,
+};
+use crate::{config::ServerConfig, loader::Live, model::Caller, telemetry::audit};
+
+/// Why a login no longer holds.
+#[derive(PartialEq, Eq)]
+pub enum Lapse {
+    Revoked,
+    /// The client may be about to renew its token.
+    Expired,
+}
+
+/// Who may use the server, and how often.
+pub struct Authenticator {
+    pub methods: CurrentMethods,
+    pub rates: Rates,
+    /// Whether other machines can reach the listener.
+    exposed: bool,
+}
+
+impl Authenticator {
+    pub fn new(exposed: bool) -> Self {
+        Self {
+            methods: CurrentMethods::default(),
+            rates: Rates::default(),
+            exposed,
+        }
+    }
+
+    /// Every request is admitted here, before its body is read.
+    pub async fn admit(
+        &self,
+        headers: &HeaderMap,
+        address: IpAddr,
+        config: &Arc<ServerConfig>,
+    ) -> Result<Login, Denial> {
+        let login = self
+            .login(headers, config)
+            .await
+            .map_err(|(cause, refusal)| {
+                audit::refused_login(address, &cause);
+                refusal
+            })?;
+        self.rates.charge(&login.caller, 1, config.rate_limit)?;
+        Ok(login)
+    }
+
+    /// Fails with the cause, which holds nothing from the request, and the response.
+    async fn login(
+        &self,
+        headers: &HeaderMap,
+        config: &Arc<ServerConfig>,
+    ) -> Result<Login, (String, Denial)> {
+        // It would not have started like this, so a reload has done it.
+        let needs_login =
+            || self.exposed || config.auth.lost_proxy || config.http.public_host().is_some();
+        if !config.auth.is_set() && needs_login() {
+            let message = "this server is closed, since its config has no [auth] table";
+            return Err((
+                message.into(),
+                Denial::new(StatusCode::SERVICE_UNAVAILABLE, message),
+            ));
+        }
+        self.methods.under(config).login(headers).await
+    }
+
+    /// Returns once `headers` no longer log `caller` in, which ends what they opened.
+    pub async fn lapse(&self, live: &Live, headers: &HeaderMap, caller: &Caller) -> Lapse {
+        let (mut reloads, mut lapse) = (live.changes(), Lapse::Revoked);
+        while let Ok(login) = self.login(headers, &live.server()).await
+            && login.caller == *caller
+        {
+            tokio::select! {
+                Ok(()) = reloads.changed() => lapse = Lapse::Revoked,
+                Some(()) = OptionFuture::from(login.expires.map(sleep_until)) => lapse = Lapse::Expired,
+                else => break,
+            }
+        }
+        lapse
+    }
+}

@@ -1,0 +1,14 @@
+//! Who an HTTP request is from, and how often they may ask.
+
+mod authenticator;
+mod keys;
+mod login;
+mod methods;
+mod oauth;
+mod rate;
+
+pub use self::{
+    authenticator::{Authenticator, Lapse},
+    login::Denial,
+    oauth::METADATA_PATH,
+};

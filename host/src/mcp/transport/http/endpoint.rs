@@ -1,0 +1,332 @@
+//! Routes one HTTP request: statelessly for modern clients, into its session for legacy ones.
+
+use std::sync::Arc;
+
+use futures::{StreamExt, stream};
+use http::{
+    Method, StatusCode,
+    header::{
+        ACCESS_CONTROL_ALLOW_HEADERS, ACCESS_CONTROL_ALLOW_METHODS, ACCESS_CONTROL_ALLOW_ORIGIN,
+        ACCESS_CONTROL_EXPOSE_HEADERS, ORIGIN, VARY,
+    },
+    request::Parts,
+};
+use rmcp::{
+    Peer, RoleServer,
+    model::{ClientRequest, ErrorCode},
+};
+use tokio::sync::mpsc;
+
+use super::{
+    body::{self, Budget},
+    connection::Connection,
+    headers,
+    operations::{self, PATH},
+    response::{self, Refusal, Response},
+    sessions::{Lease, Sessions},
+    site,
+};
+use crate::{
+    auth::Authenticator,
+    config::ServerConfig,
+    mcp::{
+        backpressure::Footprint,
+        client,
+        handler::Handler,
+        outgoing::{Kind, Outgoing, encode_error},
+        peer,
+        revision::Revision,
+        server::Server,
+        transport::{
+            frame::{Frame, Incoming, Request},
+            session::Session,
+        },
+    },
+    model::Caller,
+};
+
+type HttpRequest = http::Request<hyper::body::Incoming>;
+
+pub struct Endpoint {
+    pub server: Arc<Server>,
+    authenticator: Arc<Authenticator>,
+    sessions: Sessions,
+    bodies: Budget,
+    no_peer: Peer<RoleServer>,
+}
+
+impl Endpoint {
+    pub fn new(server: Arc<Server>, authenticator: Authenticator) -> Self {
+        Self {
+            server,
+            authenticator: Arc::new(authenticator),
+            sessions: Sessions::default(),
+            bodies: Budget::default(),
+            no_peer: peer::closed(),
+        }
+    }
+
+    /// hyper drops this future when the client disconnects, which cancels a stateless call.
+    pub async fn respond(&self, request: HttpRequest, connection: &Connection) -> Response {
+        let config = self.server.live.server();
+        let origin = request.headers().get(ORIGIN);
+        let origin = origin.filter(|it| site::is_listed(it, &config.http));
+        let origin = origin.cloned();
+        let outcome = self.route(request, connection, &config).await;
+        let mut response = outcome.unwrap_or_else(Response::from);
+        if let Some(origin) = origin {
+            allow_browser(&mut response, origin);
+        }
+        response
+    }
+
+    async fn route(
+        &self,
+        request: HttpRequest,
+        connection: &Connection,
+        config: &Arc<ServerConfig>,
+    ) -> Result<Response, Refusal> {
+        let (head, body) = request.into_parts();
+        if !matches!(head.uri.path().strip_prefix(PATH), Some("" | "/")) {
+            return Box::pin(operations::respond(
+                &self.server,
+                &self.authenticator,
+                &head,
+                connection.address,
+            ))
+            .await;
+        }
+        site::check_site(&head, config)?;
+        // A browser's preflight carries no credentials.
+        if head.method == Method::OPTIONS {
+            return Ok(response::empty(StatusCode::NO_CONTENT));
+        }
+        let caller = self
+            .authenticator
+            .admit(&head.headers, connection.address, config)
+            .await?
+            .caller;
+        let caller = Arc::new(caller);
+        let owner = connection.assign(&caller, config.http.max_connections)?;
+        let response = match head.method {
+            Method::POST => {
+                let mut account = self.bodies.account(&owner, &config.http);
+                let bytes = body::read(&head, body, &config.http, &mut account).await?;
+                let (mut frame, size) = (Frame::parse(&bytes), bytes.len());
+                drop(bytes);
+                if let Frame::One(Incoming::Request(request)) = &mut frame {
+                    request.installation = headers::installation(&head.headers);
+                }
+                if let Frame::Batch(messages) = &frame {
+                    self.authenticator.rates.charge(
+                        &caller,
+                        messages.len() as u32 - 1,
+                        config.rate_limit,
+                    )?;
+                }
+                match frame {
+                    Frame::One(Incoming::Request(request)) if stands_alone(&head, &request) => {
+                        self.stateless(&head, request, size, &caller).await?
+                    }
+                    frame => {
+                        self.post(&head, frame, account.lasting(size)?, &caller)
+                            .await?
+                    }
+                }
+            }
+            Method::GET if is_in_session(&head) => {
+                response::events(self.session(&head, &caller)?.notices())
+            }
+            Method::DELETE if is_in_session(&head) => {
+                self.sessions.end(&*self.session(&head, &caller)?);
+                response::empty(StatusCode::OK)
+            }
+            _ => {
+                let message = "send a POST; GET and DELETE need a legacy client's Mcp-Session-Id";
+                return Err(Refusal::new(StatusCode::METHOD_NOT_ALLOWED, message));
+            }
+        };
+        Ok(response::stream_until(response, || {
+            let (authenticator, live) = (self.authenticator.clone(), self.server.live.clone());
+            async move {
+                authenticator.lapse(&live, &head.headers, &caller).await;
+            }
+        }))
+    }
+
+    async fn post(
+        &self,
+        head: &Parts,
+        frame: Frame,
+        size: Footprint,
+        caller: &Caller,
+    ) -> Result<Response, Refusal> {
+        let starts_session = match frame {
+            Frame::One(Incoming::Invalid(id, error)) => {
+                return Err(Refusal::bad_request(id, error));
+            }
+            Frame::One(Incoming::Ignored | Incoming::Cancel(_)) if names_modern(head) => {
+                return Ok(response::empty(StatusCode::ACCEPTED));
+            }
+            Frame::One(Incoming::Request(Request {
+                id,
+                method,
+                parsed: Err(error),
+                ..
+            })) if method == "initialize" => {
+                return Err(Refusal::bad_request(Some(id), error));
+            }
+            _ => frame.is_handshake(),
+        };
+        let session = match starts_session {
+            true => self.sessions.open(
+                &self.server,
+                &self.authenticator,
+                caller.clone(),
+                &head.headers,
+            )?,
+            false => self.session(head, caller)?,
+        };
+        let id = starts_session.then(|| session.id.clone());
+        let mut response = in_session(session, frame, size).await?;
+        response
+            .headers_mut()
+            .extend(id.map(|id| (headers::SESSION, id)));
+        Ok(response)
+    }
+
+    fn session(&self, head: &Parts, caller: &Caller) -> Result<Lease, Refusal> {
+        headers::revision(&head.headers).map_err(|error| Refusal::bad_request(None, error))?;
+        let Some(id) = head.headers.get(headers::SESSION) else {
+            let message = "the Mcp-Session-Id header is missing; send `initialize` to get one";
+            return Err(Refusal::new(StatusCode::BAD_REQUEST, message));
+        };
+        self.sessions.find(id, caller, &head.headers)
+    }
+
+    async fn stateless(
+        &self,
+        head: &Parts,
+        request: Request,
+        size: usize,
+        caller: &Arc<Caller>,
+    ) -> Result<Response, Refusal> {
+        let checked = match &request.introduction {
+            Some(it) => headers::check(&head.headers, &request, &it.version)
+                .and_then(|()| it.client.as_ref().map(drop).map_err(Clone::clone)),
+            None => Err(client::not_introduced()),
+        };
+        if let Err(error) = checked {
+            return Err(Refusal::bad_request(Some(request.id), error));
+        }
+        if let Ok((_, ClientRequest::SubscriptionsListenRequest(_))) = request.parsed {
+            return Ok(self.listen(request, size, Caller::clone(caller)).await);
+        }
+        let (id, outcome) = match request.accept(None) {
+            Ok((client, call)) => {
+                let handler = Handler::new(&self.server, caller, client, None);
+                (
+                    call.id.clone(),
+                    Box::pin(handler.answer(call, self.no_peer.clone())).await,
+                )
+            }
+            Err((id, error)) => (id, Err(error)),
+        };
+        match outcome {
+            Ok(json) => Ok(response::json(StatusCode::OK, json)),
+            Err(error) if error.code == ErrorCode::METHOD_NOT_FOUND => {
+                Err(Refusal::of(StatusCode::NOT_FOUND, Some(id), error))
+            }
+            Err(error) => Ok(response::json(
+                StatusCode::OK,
+                encode_error(Some(id), error),
+            )),
+        }
+    }
+
+    /// A listen is a session of its own, which ends with its stream.
+    async fn listen(&self, request: Request, size: usize, caller: Caller) -> Response {
+        let (sink, outgoing) = mpsc::unbounded_channel();
+        let session = Session::open(&self.server, caller, sink.clone());
+        let frame = Frame::One(Incoming::Request(request));
+        session
+            .deliver(
+                frame,
+                Footprint {
+                    bytes: size,
+                    share: None,
+                },
+                &sink,
+            )
+            .await;
+        answer(outgoing, session).await
+    }
+}
+
+fn names_modern(head: &Parts) -> bool {
+    headers::revision(&head.headers).is_ok_and(|it| it.is_some_and(Revision::is_modern))
+}
+
+fn is_in_session(head: &Parts) -> bool {
+    head.headers.contains_key(headers::SESSION) && !names_modern(head)
+}
+
+/// Whether a request is of the modern kind, even if a faulty one.
+fn stands_alone(head: &Parts, request: &Request) -> bool {
+    match request.method.as_str() {
+        _ if request.introduction.is_some() => true,
+        "initialize" => false,
+        "server/discover" => true,
+        _ => names_modern(head),
+    }
+}
+
+/// The call runs in the session's own task, so a disconnect does not cancel it.
+async fn in_session(session: Lease, frame: Frame, size: Footprint) -> Result<Response, Refusal> {
+    let frame = session.protocol.screen(frame);
+    let expects_answer = match frame {
+        Frame::One(Incoming::Invalid(id, error)) => return Err(Refusal::bad_request(id, error)),
+        Frame::One(ref message) => message.expects_answer(),
+        Frame::Batch(ref messages) => messages.iter().any(Incoming::expects_answer),
+    };
+    let (sink, outgoing) = mpsc::unbounded_channel();
+    session.protocol.deliver(frame, size, &sink).await;
+    drop(sink);
+    Ok(match expects_answer {
+        true => answer(outgoing, session).await,
+        false => response::empty(StatusCode::ACCEPTED),
+    })
+}
+
+/// Plain JSON, unless something comes before the response. `held` lives as long as the stream.
+async fn answer(
+    mut outgoing: mpsc::UnboundedReceiver<Outgoing>,
+    held: impl Send + 'static,
+) -> Response {
+    let is_response = |message: &Outgoing| matches!(message.kind, Kind::Response { .. });
+    let first = match outgoing.recv().await {
+        Some(first) if is_response(&first) => return response::json(StatusCode::OK, first.json),
+        first => first,
+    };
+    let rest = stream::unfold(Some((outgoing, held)), move |state| async move {
+        let (mut outgoing, held) = state?;
+        let message = outgoing.recv().await?;
+        let state = (!is_response(&message)).then_some((outgoing, held));
+        Some((message, state))
+    });
+    response::events(stream::iter(first).chain(rest))
+}
+
+/// Lets the scripts of an origin that the admin listed read the response.
+fn allow_browser(response: &mut Response, origin: http::HeaderValue) {
+    let headers = response.headers_mut();
+    headers.insert(ACCESS_CONTROL_ALLOW_ORIGIN, origin);
+    for (name, value) in [
+        (VARY, "origin"),
+        (ACCESS_CONTROL_ALLOW_METHODS, "GET, POST, DELETE"),
+        (ACCESS_CONTROL_ALLOW_HEADERS, "authorization, *"),
+        (ACCESS_CONTROL_EXPOSE_HEADERS, "*"),
+    ] {
+        response::set(response, name, value);
+    }
+}

@@ -1,0 +1,189 @@
+//! Reads a request's parameters into the type that rmcp has for its method.
+//!
+//! rmcp's own parser tries each type in turn, which is slow, and takes a request with a faulty
+//! parameter for one with an unknown method.
+
+use std::{collections::BTreeMap, fmt};
+
+use rmcp::{ErrorData, model::*};
+use serde::{
+    Deserializer,
+    de::{DeserializeOwned, Error as _, MapAccess, Visitor},
+};
+use serde_json::{Value, json, value::RawValue};
+
+use crate::{
+    mcp::{
+        handler::unknown_method,
+        input::{as_arguments, describe, loose_text},
+    },
+    model::{
+        Object,
+        text::{escape_line, shortened},
+    },
+};
+
+/// A request, and the name of its method.
+pub type Parsed = Result<(&'static str, ClientRequest), ErrorData>;
+
+/// `_meta` is read even if the rest is faulty, since it says which revision's error to give.
+pub fn parse(method: &str, params: &str) -> (RequestMetaObject, Parsed) {
+    let mut reader = Reader { params, meta: None };
+    let parsed = reader.read(method);
+    (reader.meta.unwrap_or_default(), parsed)
+}
+
+struct Reader<'a> {
+    params: &'a str,
+    meta: Option<RequestMetaObject>,
+}
+
+impl Reader<'_> {
+    /// Every method that rmcp knows is here. The handler decides which of them are served.
+    fn read(&mut self, method: &str) -> Parsed {
+        macro_rules! by_method {
+            ($($name:ident => $request:expr,)+) => {
+                match method {
+                    $($name::VALUE => Ok(($name::VALUE, $request.into())),)+
+                    _ => self.fields().and(Err(unknown_method(method))),
+                }
+            };
+        }
+        by_method! {
+            GetPromptRequestMethod => GetPromptRequest::new(self.typed(&["name"])?),
+            ReadResourceRequestMethod => ReadResourceRequest::new(self.typed(&["uri"])?),
+            CompleteRequestMethod => CompleteRequest::new(self.typed(&["ref", "argument"])?),
+            CallToolRequestMethod => CallToolRequest::new(self.typed(&["name"])?),
+            ListPromptsRequestMethod => ListPromptsRequest::with_param(self.typed(&[])?),
+            ListResourcesRequestMethod => ListResourcesRequest::with_param(self.typed(&[])?),
+            ListResourceTemplatesRequestMethod =>
+                ListResourceTemplatesRequest::with_param(self.typed(&[])?),
+            ListToolsRequestMethod => ListToolsRequest::with_param(self.typed(&[])?),
+            ListSkillsRequestMethod => ListSkillsRequest::with_param(self.typed(&[])?),
+            GetSkillRequestMethod => GetSkillRequest::new(self.typed(&["uri"])?),
+            SubscribeRequestMethod => Request::<SubscribeRequestMethod, _>::new(self.typed(&["uri"])?),
+            UnsubscribeRequestMethod => Request::<UnsubscribeRequestMethod, _>::new(self.typed(&["uri"])?),
+            SubscriptionsListenRequestMethod =>
+                SubscriptionsListenRequest::new(self.typed(&["notifications"])?),
+            InitializeResultMethod => InitializeRequest::new(self.handshake()?),
+            DiscoverRequestMethod => self.fields().map(|_| DiscoverRequest::default())?,
+            PingRequestMethod => self.fields().map(|_| PingRequest::default())?,
+            SetLevelRequestMethod => Request::<SetLevelRequestMethod, _>::new(self.typed(&[])?),
+            GetTaskMethod => GetTaskRequest::new(self.typed(&[])?),
+            UpdateTaskMethod => UpdateTaskRequest::new(self.typed(&[])?),
+            CancelTaskMethod => CancelTaskRequest::new(self.typed(&[])?),
+            ReadResourceDirectoryRequestMethod => ReadResourceDirectoryRequest::new(self.typed(&[])?),
+        }
+    }
+
+    /// Only loose or faulty parameters are read a second time.
+    fn typed<P>(&mut self, required: &[&str]) -> Result<P, ErrorData>
+    where
+        P: DeserializeOwned + RequestParamsMeta,
+    {
+        // serde would take a list for a struct too.
+        if self.params.starts_with('{')
+            && let Ok(mut params) = serde_json::from_str::<P>(self.params)
+        {
+            self.meta = params.meta_mut().take();
+            return Ok(params);
+        }
+        let mut fields = self.fields()?;
+        tighten(&mut fields);
+        from_fields(fields, required)
+    }
+
+    /// Keeps only what this server uses, so that a fault in the rest does not turn a client away.
+    fn handshake(&mut self) -> Result<InitializeRequestParams, ErrorData> {
+        let mut fields = self.fields()?;
+        if let Value::Object(offered) = fields.entry("capabilities").or_insert(json!({})) {
+            offered.retain(|name, _| name == "elicitation");
+        }
+        let info = fields.entry("clientInfo").or_insert(json!({ "name": "" }));
+        *info = json!({ "name": info["name"], "version": "" });
+        from_fields(fields, &["protocolVersion"])
+    }
+
+    /// The parameters that are not null, apart from `_meta`.
+    fn fields(&mut self) -> Result<Object, ErrorData> {
+        let invalid =
+            |cause| ErrorData::invalid_params(format!("`params` is invalid: {cause}"), None);
+        if !self.params.starts_with('{') {
+            return Err(invalid("it must be a JSON object".to_owned()));
+        }
+        let fields = serde_json::Deserializer::from_str(self.params).deserialize_map(UniqueKeys);
+        let mut fields = fields.map_err(|error| invalid(describe(&error)))?;
+        let meta = fields.remove("_meta");
+        self.meta = meta.and_then(|meta| serde_json::from_str(meta.get()).ok());
+        let given = fields.into_iter().filter(|(_, raw)| raw.get() != "null");
+        given
+            .map(|(name, raw)| match serde_json::from_str(raw.get()) {
+                Ok(value) => Ok((name, value)),
+                Err(error) => Err(invalid_parameter(&name, &error)),
+            })
+            .collect()
+    }
+}
+
+/// Turns the loose shapes that real clients send into those of the specification.
+fn tighten(fields: &mut Object) {
+    if let Some(given) = fields.get_mut("arguments")
+        && let Some(arguments) = as_arguments(given.clone())
+    {
+        *given = arguments.into();
+    }
+    if let Some(Value::Object(argument)) = fields.get_mut("argument") {
+        let value = argument.entry("value").or_insert(Value::Null);
+        if let Ok(text) = loose_text(&*value) {
+            *value = text.into();
+        }
+    }
+    let context = fields.get_mut("context");
+    if let Some(Value::Object(known)) = context.and_then(|it| it.get_mut("arguments")) {
+        for value in known.values_mut() {
+            *value = loose_text(value.take()).unwrap_or_default().into();
+        }
+    }
+}
+
+fn from_fields<P: DeserializeOwned>(fields: Object, required: &[&str]) -> Result<P, ErrorData> {
+    let missing = required.iter().find(|name| !fields.contains_key(**name));
+    serde_path_to_error::deserialize(Value::Object(fields)).map_err(|error| {
+        match (error.path().iter().next(), missing) {
+            (Some(name), _) => invalid_parameter(&name.to_string(), error.inner()),
+            (None, Some(name)) => {
+                ErrorData::invalid_params(format!("the parameter `{name}` is missing"), None)
+            }
+            (None, None) => invalid_parameter("params", error.inner()),
+        }
+    })
+}
+
+fn invalid_parameter(name: &str, error: &serde_json::Error) -> ErrorData {
+    let (name, cause) = (
+        escape_line(&shortened(name, 50)).into_owned(),
+        describe(error),
+    );
+    ErrorData::invalid_params(format!("the parameter `{name}` is invalid: {cause}"), None)
+}
+
+/// A proxy might go by the first of two equal keys, and this server by the second.
+struct UniqueKeys;
+
+impl<'de> Visitor<'de> for UniqueKeys {
+    type Value = BTreeMap<String, &'de RawValue>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a JSON object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+        let mut fields = BTreeMap::new();
+        while let Some((name, value)) = map.next_entry::<String, _>()? {
+            if fields.insert(name.clone(), value).is_some() {
+                return Err(A::Error::custom(format!("duplicate field `{name}`")));
+            }
+        }
+        Ok(fields)
+    }
+}
