@@ -4,31 +4,24 @@
 
 // Private, so that the compiler reports what nothing uses.
 mod auth;
+mod author;
+mod builtin;
 mod cache;
 mod catalog;
-mod check;
 pub mod cli;
 mod clients;
 mod config;
-mod git_ignores;
-mod kit;
+mod files;
 mod loader;
-mod long_work;
 mod mcp;
-mod model;
-mod pack;
 mod sandbox;
 mod shares;
 mod source;
 mod telemetry;
-mod uri_template;
 mod variables;
 
-use std::{num::NonZero, sync::LazyLock, thread};
+// For the generated reference, and for the fuzzer.
+pub use self::{config::keys, mcp::transport::frame};
 
 /// Sent with every request that the host makes.
 const USER_AGENT: &str = concat!("prompthost/", env!("CARGO_PKG_VERSION"));
-
-/// The cores that this process may use. Finding out reads several files.
-static CORES: LazyLock<usize> =
-    LazyLock::new(|| thread::available_parallelism().map_or(1, NonZero::get));

@@ -62,7 +62,6 @@ mod uri;
 mod values;
 
 #[doc(hidden)]
-#[path = "private.rs"]
 pub mod __private;
 
 pub use argument::Argument;

@@ -4,6 +4,7 @@ use std::{net::IpAddr, sync::Arc};
 
 use futures::future::OptionFuture;
 use http::{HeaderMap, StatusCode};
+use prompthost_core::model::Caller;
 use tokio::time::sleep_until;
 
 use super::{
@@ -11,7 +12,7 @@ use super::{
     methods::CurrentMethods,
     rate::Rates,
 };
-use crate::{config::ServerConfig, loader::Live, model::Caller, telemetry::audit};
+use crate::{config::ServerConfig, loader::Live, telemetry::audit};
 
 /// Why a login no longer holds.
 #[derive(PartialEq, Eq)]

@@ -7,10 +7,11 @@ use jsonwebtoken::{
     Algorithm, DecodingKey, Header,
     jwk::{Jwk, PublicKeyUse},
 };
+use prompthost_core::grants::policy::is_loopback;
 use serde::{Deserialize, de::DeserializeOwned};
 use url::Url;
 
-use crate::config::{OauthConfig, is_loopback};
+use crate::config::OauthConfig;
 
 const TIMEOUT: Duration = Duration::from_secs(5);
 /// Real key sets and metadata take a few kilobytes.

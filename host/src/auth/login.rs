@@ -1,9 +1,8 @@
 //! What an attempt to log in comes to.
 
 use http::{HeaderName, HeaderValue, StatusCode};
+use prompthost_core::model::Caller;
 use tokio::time::Instant;
-
-use crate::model::Caller;
 
 /// Tokens are looked up by their digests, so that the time taken says nothing about them.
 pub type Digest = [u8; 32];

@@ -7,13 +7,14 @@ use http::{
     HeaderMap, HeaderValue, StatusCode,
     header::{AUTHORIZATION, WWW_AUTHENTICATE},
 };
+use prompthost_core::model::Caller;
 use sha2::{Digest as _, Sha256};
 
 use super::{
     login::{Denial, Digest, Login, Rejection},
     oauth::Oauth,
 };
-use crate::{config::ServerConfig, model::Caller};
+use crate::config::ServerConfig;
 
 /// Follows the config, so that a revoked token stops working at the next request.
 #[derive(Default)]

@@ -5,6 +5,7 @@ use std::{collections::HashMap, sync::Arc, time::Duration};
 use arc_swap::ArcSwapOption;
 use jsonwebtoken::{Header, Validation, errors::ErrorKind, get_current_timestamp};
 use parking_lot::Mutex;
+use prompthost_core::model::{Caller, Object, text::escape_line};
 use serde_json::{Value, json};
 use tokio::{
     sync::OwnedMutexGuard,
@@ -16,10 +17,7 @@ use super::{
     keys::{self, Key},
     login::{Digest, Login, Rejection},
 };
-use crate::{
-    config::OauthConfig,
-    model::{Caller, Object, text::escape_line},
-};
+use crate::config::OauthConfig;
 
 pub const METADATA_PATH: &str = "/.well-known/oauth-protected-resource";
 

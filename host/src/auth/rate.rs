@@ -7,9 +7,10 @@ use std::{
 
 use http::{StatusCode, header::RETRY_AFTER};
 use parking_lot::Mutex;
+use prompthost_core::model::Caller;
 
 use super::login::Denial;
-use crate::{config::RateLimit, model::Caller};
+use crate::config::RateLimit;
 
 /// For each caller, the time by which the requests so far would have been sent at the steady rate.
 #[derive(Default)]

@@ -2,26 +2,27 @@
 
 use std::{collections::HashSet, sync::Arc};
 
-use super::{
-    Catalog,
-    arguments::{as_text, unknown},
-    seat::{Item, Seat},
-};
-use crate::{
+use prompthost_core::{
+    declared::{as_text, unknown},
     long_work,
     model::{
         Argument, Caller, Choice, Completion, Error, ErrorKind, Object, Result, Size, Target,
         ValueKind, Values,
         text::{fold_accents, quoted},
     },
-    sandbox::{Context, Interface, Offer},
 };
+
+use super::{
+    merged::Catalog,
+    mounted::{Item, MountedPlugin},
+};
+use crate::sandbox::{Context, Interface, Offer};
 
 /// Ranking more takes about a millisecond.
 const MANY_VALUES: usize = 2_000;
 
 /// A target's owner, its own name for the target, and the target's arguments.
-type Owned<'a> = (&'a Arc<Seat>, Target<'a>, &'a [Argument]);
+type Owned<'a> = (&'a Arc<MountedPlugin>, Target<'a>, &'a [Argument]);
 
 impl Catalog {
     /// `known` holds the arguments that the user has filled in already.
@@ -33,17 +34,17 @@ impl Catalog {
         typed: &str,
         known: Object,
     ) -> Result<Completion> {
-        let Some((seat, own_target, declared)) = self.find_target(caller, target)? else {
+        let Some((mount, own_target, declared)) = self.find_target(caller, target)? else {
             return Ok(Completion::default());
         };
-        let member = seat.member()?;
+        let validated = mount.validated()?;
         let wanted = declared.iter().find(|declared| declared.name == argument);
         let wanted =
             wanted.ok_or_else(|| Error::invalid(unknown("argument", argument, declared.iter())))?;
         let is_uri = wanted.kind == ValueKind::Uri;
         let mut typed = typed;
         if is_uri {
-            typed = typed.strip_prefix(&seat.qualify("")).unwrap_or(typed);
+            typed = typed.strip_prefix(&mount.qualify("")).unwrap_or(typed);
         }
 
         let booleans;
@@ -58,12 +59,12 @@ impl Catalog {
             }
             _ => (&wanted.suggestions[..], false),
         };
-        let known = context(seat, declared, known);
-        let offer = if closed || !member.plugin.exports(Interface::Completions) {
+        let known = context(mount, declared, known);
+        let offer = if closed || !validated.plugin.exports(Interface::Completions) {
             Offer::Candidates(Vec::new())
         } else {
-            let call = seat.call(member, caller);
-            member
+            let call = mount.call(validated, caller);
+            validated
                 .plugin
                 .complete(call, own_target, argument, typed, known.clone())
                 .await?
@@ -101,18 +102,18 @@ impl Catalog {
                 ranked
             }
         });
-        if !seat.hide.is_empty() {
+        if !mount.hide.is_empty() {
             let template = match own_target {
-                Target::Template(text) => seat.claim_of_template(text).map(|claim| claim.item),
+                Target::Template(text) => mount.claim_of_template(text).map(|claim| claim.item),
                 Target::Prompt(_) => None,
             };
             let is_hidden = |value: &String| match template {
                 Some(Item::Template(index)) => {
                     let others = known.iter().filter(|(name, _)| name != argument).cloned();
                     let values = others.chain([(argument.into(), value.clone())]);
-                    seat.hides_values(index, &values.collect())
+                    mount.hides_values(index, &values.collect())
                 }
-                _ => is_uri && seat.hides_uri(value),
+                _ => is_uri && mount.hides_uri(value),
             };
             let before = completion.values.len();
             long_work::run(is_long, || {
@@ -126,7 +127,7 @@ impl Catalog {
             completion
                 .values
                 .iter_mut()
-                .for_each(|uri| seat.publish(uri));
+                .for_each(|uri| mount.publish(uri));
         }
         Ok(completion)
     }
@@ -135,20 +136,20 @@ impl Catalog {
     fn find_target(&self, caller: &Caller, target: Target<'_>) -> Result<Option<Owned<'_>>> {
         match target {
             Target::Prompt(name) => {
-                let (seat, prompt) = self.find_prompt(caller, name)?;
+                let (mount, prompt) = self.find_prompt(caller, name)?;
                 Ok(Some((
-                    seat,
+                    mount,
                     Target::Prompt(&prompt.name),
                     &prompt.arguments,
                 )))
             }
             Target::Template(text) => match self.find_template(caller, text)? {
-                Some((seat, index)) => {
-                    let own = Target::Template(&seat.manifest().templates[index].uri_template);
+                Some((mount, index)) => {
+                    let own = Target::Template(&mount.manifest().templates[index].uri_template);
                     Ok(Some((
-                        seat,
+                        mount,
                         own,
-                        &seat.declarations.routes[index].variables,
+                        &mount.declarations.routes[index].variables,
                     )))
                 }
                 None => match self.locate(caller, text) {
@@ -165,14 +166,14 @@ impl Catalog {
 }
 
 /// The other arguments as the plugin would get them in a call, or as typed where they are invalid.
-fn context(seat: &Seat, declared: &[Argument], known: Object) -> Values {
+fn context(mount: &MountedPlugin, declared: &[Argument], known: Object) -> Values {
     let convert = |(name, value)| {
         let mut text = as_text(value).ok()??;
         if let Some(argument) = declared.iter().find(|argument| argument.name == name) {
             if argument.kind == ValueKind::Uri {
-                seat.localize(&mut text);
+                mount.localize(&mut text);
             }
-            text = seat
+            text = mount
                 .declarations
                 .rules
                 .check(argument, text.clone())

@@ -3,15 +3,19 @@
 use std::{collections::HashMap, sync::Arc};
 
 use futures::{StreamExt, stream};
+use prompthost_core::model::{
+    Caller, Content, Contents, Draft, Error, ErrorKind, Message, Reading, Rendering, Result, Size,
+    text::{escape_line, quoted},
+};
 use tokio::time::{Instant, timeout_at};
 
-use super::{Catalog, Declared, Owner, claims::Located, reads::Freshness, seat::Seat};
+use super::{
+    lookup::Located,
+    merged::{Catalog, Declared, Owner},
+    mounted::MountedPlugin,
+    reads::Freshness,
+};
 use crate::{
-    model::{
-        Caller, Content, Contents, Draft, Error, ErrorKind, Message, Reading, Rendering, Result,
-        Size,
-        text::{escape_line, quoted},
-    },
     sandbox::{CONCURRENT_CALLS, Context, Plugin},
     telemetry::audit,
 };
@@ -29,7 +33,7 @@ impl Catalog {
     pub(super) async fn finish(
         &self,
         caller: &Caller,
-        seat: &Arc<Seat>,
+        mount: &Arc<MountedPlugin>,
         plugin: &Plugin,
         draft: Rendering<Draft>,
         deadline: Instant,
@@ -40,7 +44,7 @@ impl Catalog {
             .any(|message| matches!(message.content, Draft::Embed { .. }));
         let readings = if embeds_something {
             // Boxed, so that prompts without embeds do not carry its state.
-            Box::pin(self.read_embeds(caller, seat, plugin, &draft, deadline)).await?
+            Box::pin(self.read_embeds(caller, mount, plugin, &draft, deadline)).await?
         } else {
             HashMap::new()
         };
@@ -55,14 +59,14 @@ impl Catalog {
             let (mut uri, reading) = match content {
                 Draft::Ready(mut content) => {
                     match &mut content {
-                        Content::Resource(Contents { uri, .. }) if seat.hides_uri(uri) => {
+                        Content::Resource(Contents { uri, .. }) if mount.hides_uri(uri) => {
                             content = hidden()
                         }
-                        Content::Link(resource) if seat.hides_uri(&resource.uri) => {
+                        Content::Link(resource) if mount.hides_uri(&resource.uri) => {
                             content = hidden()
                         }
-                        Content::Resource(contents) => seat.publish(&mut contents.uri),
-                        Content::Link(resource) => seat.publish(&mut resource.uri),
+                        Content::Resource(contents) => mount.publish(&mut contents.uri),
+                        Content::Link(resource) => mount.publish(&mut resource.uri),
                         _ => {}
                     }
                     messages.push(Message {
@@ -90,7 +94,7 @@ impl Catalog {
                     messages.extend(contents.map(Content::Resource).map(hinted));
                 }
                 Err(error) => {
-                    seat.publish(&mut uri);
+                    mount.publish(&mut uri);
                     let note = format!("[{} was left out: {error}]", quoted(&uri));
                     messages.push(hinted(Content::Text(note)));
                 }
@@ -107,7 +111,7 @@ impl Catalog {
     async fn read_embeds(
         &self,
         caller: &Caller,
-        seat: &Arc<Seat>,
+        mount: &Arc<MountedPlugin>,
         plugin: &Plugin,
         draft: &Rendering<Draft>,
         deadline: Instant,
@@ -142,7 +146,7 @@ impl Catalog {
                 tokio::task::coop::consume_budget().await;
                 let read = timeout_at(
                     deadline,
-                    self.read_embed(caller, seat, plugin, uri, deadline),
+                    self.read_embed(caller, mount, plugin, uri, deadline),
                 )
                 .await;
                 (uri, read.unwrap_or_else(|_| Err(plugin.too_slow())))
@@ -155,7 +159,7 @@ impl Catalog {
             let each = match &reading {
                 Ok(reading) => reading.size() + reading.contents.len() * largest_hints,
                 Err(error) if wanted[uri].required => {
-                    return Err(failed_embed(seat, plugin, uri, error));
+                    return Err(failed_embed(mount, plugin, uri, error));
                 }
                 Err(error) => error.message.len(),
             };
@@ -171,22 +175,22 @@ impl Catalog {
     async fn read_embed(
         &self,
         caller: &Caller,
-        seat: &Arc<Seat>,
+        mount: &Arc<MountedPlugin>,
         plugin: &Plugin,
         uri: &str,
         deadline: Instant,
     ) -> Result<Reading> {
-        let own = self.by_name[seat.name()];
-        let located = match seat.route(uri) {
+        let own = self.by_name[mount.name()];
+        let located = match mount.route(uri) {
             Some(found) => Located {
-                seat: own,
+                mount: own,
                 uri: uri.to_owned(),
                 found,
             },
             None => self.locate(caller, uri)?,
         };
-        let owner = &self.seats[located.seat];
-        if located.seat != own
+        let owner = &self.mounts[located.mount];
+        if located.mount != own
             && !plugin
                 .access()
                 .may_embed(owner.name(), &owner.manifest().name)
@@ -195,11 +199,11 @@ impl Catalog {
             return Err(Error::new(ErrorKind::Denied, message));
         }
         // The prompt's own line covers its own plugin.
-        let audited = (located.seat != own && audit::covers(caller)).then(|| {
+        let audited = (located.mount != own && audit::covers(caller)).then(|| {
             let item = Declared::Claim(owner.claims[located.found.claim].item);
             (
                 Owner {
-                    seat: located.seat,
+                    mount: located.mount,
                     item,
                 },
                 Instant::now(),
@@ -226,9 +230,9 @@ fn hidden() -> Content {
     Content::Text("[a resource was left out: the server's config hides it]".into())
 }
 
-fn failed_embed(seat: &Seat, plugin: &Plugin, uri: &str, error: &Error) -> Error {
+fn failed_embed(mount: &MountedPlugin, plugin: &Plugin, uri: &str, error: &Error) -> Error {
     let mut uri = uri.to_owned();
-    seat.publish(&mut uri);
+    mount.publish(&mut uri);
     let message = format!(
         "{} could not embed {}: {error}",
         plugin.label(),

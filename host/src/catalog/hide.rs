@@ -2,8 +2,7 @@
 
 use globset::{Glob, GlobSet};
 use percent_encoding::percent_decode_str;
-
-use crate::model::text::fold_case;
+use prompthost_core::model::text::fold_case;
 
 pub struct Hide {
     plugin: String,

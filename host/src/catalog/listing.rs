@@ -1,9 +1,10 @@
-//! The lists that come from manifests, sorted and paged. Serving them runs no plugin.
+//! The lists that come from manifests, sorted by their public names.
 
 use std::{borrow::Borrow, sync::Arc};
 
-use super::{Catalog, cursor::Cursor, seat::Seat};
-use crate::model::{Caller, Manifest, Page, Prompt, Resource, Result, Template};
+use prompthost_core::model::{Caller, Manifest, Prompt, Resource, Template};
+
+use super::mounted::MountedPlugin;
 
 /// Something that a manifest lists.
 pub trait Keyed: Clone {
@@ -38,27 +39,27 @@ keyed! {
 
 /// An item under its public name. It is copied only if that differs from the declared one.
 pub struct Listed<T> {
-    seat: usize,
+    mount: usize,
     index: usize,
     renamed: Option<Box<T>>,
 }
 
 impl<T: Keyed> Listed<T> {
-    pub fn new(seats: &[Seat], seat: usize, index: usize, key: &str) -> Self {
-        let declared = &T::all(seats[seat].manifest())[index];
+    pub fn new(mounts: &[MountedPlugin], mount: usize, index: usize, key: &str) -> Self {
+        let declared = &T::all(mounts[mount].manifest())[index];
         let renamed =
             (declared.key() != key).then(|| Box::new(declared.clone().with_key(key.to_owned())));
         Self {
-            seat,
+            mount,
             index,
             renamed,
         }
     }
 
-    fn item<'a>(&'a self, seats: &'a [impl Borrow<Seat>]) -> &'a T {
+    fn item<'a>(&'a self, mounts: &'a [impl Borrow<MountedPlugin>]) -> &'a T {
         self.renamed
             .as_deref()
-            .unwrap_or_else(|| &T::all(seats[self.seat].borrow().manifest())[self.index])
+            .unwrap_or_else(|| &T::all(mounts[self.mount].borrow().manifest())[self.index])
     }
 }
 
@@ -66,76 +67,29 @@ pub struct Listing<T>(Vec<Listed<T>>);
 
 impl<T: Keyed> Listing<T> {
     /// Leaves out what belongs to plugins that failed.
-    pub fn new(seats: &[Seat], mut items: Vec<Listed<T>>) -> Self {
-        items.retain(|listed| seats[listed.seat].entry.state.is_ok());
-        items.sort_unstable_by(|a, b| a.item(seats).key().cmp(b.item(seats).key()));
+    pub fn new(mounts: &[MountedPlugin], mut items: Vec<Listed<T>>) -> Self {
+        items.retain(|listed| mounts[listed.mount].entry.state.is_ok());
+        items.sort_unstable_by(|a, b| a.item(mounts).key().cmp(b.item(mounts).key()));
         Self(items)
     }
 
     /// What `caller` may see, from just after the key `after`.
     pub fn after<'a>(
         &'a self,
-        seats: &'a [Arc<Seat>],
+        mounts: &'a [Arc<MountedPlugin>],
         caller: &Caller,
         after: Option<&str>,
     ) -> impl Iterator<Item = &'a T> + use<'a, T> {
         let start = self
             .0
-            .partition_point(|listed| Some(listed.item(seats).key()) <= after);
-        let open: Vec<_> = seats.iter().map(|seat| seat.is_open_to(caller)).collect();
+            .partition_point(|listed| Some(listed.item(mounts).key()) <= after);
+        let open: Vec<_> = mounts
+            .iter()
+            .map(|mount| mount.is_open_to(caller))
+            .collect();
         self.0[start..]
             .iter()
-            .filter(move |listed| open[listed.seat])
-            .map(|listed| listed.item(seats))
-    }
-}
-
-impl Catalog {
-    pub fn all_prompts<'a>(
-        &'a self,
-        caller: &Caller,
-    ) -> impl Iterator<Item = &'a Prompt> + use<'a> {
-        self.prompts.after(&self.seats, caller, None)
-    }
-
-    pub fn all_templates<'a>(
-        &'a self,
-        caller: &Caller,
-    ) -> impl Iterator<Item = &'a Template> + use<'a> {
-        self.templates.after(&self.seats, caller, None)
-    }
-
-    pub fn all_fixed_resources<'a>(
-        &'a self,
-        caller: &Caller,
-    ) -> impl Iterator<Item = &'a Resource> + use<'a> {
-        self.resources.after(&self.seats, caller, None)
-    }
-
-    /// Those that a person may call.
-    pub fn prompts(&self, caller: &Caller, cursor: Option<&str>) -> Result<Page<&Prompt>> {
-        let after = Cursor::last_key(cursor, Cursor::Prompts)?;
-        let rest = self.prompts.after(&self.seats, caller, after.as_deref());
-        let rest = rest.filter(|prompt| !prompt.handling.disable_user_invocation);
-        Ok(self.page(rest, |last| Cursor::Prompts(last.name.clone())))
-    }
-
-    pub fn templates(&self, caller: &Caller, cursor: Option<&str>) -> Result<Page<&Template>> {
-        let after = Cursor::last_key(cursor, Cursor::Templates)?;
-        let rest = self.templates.after(&self.seats, caller, after.as_deref());
-        Ok(self.page(rest, |last| Cursor::Templates(last.uri_template.clone())))
-    }
-
-    pub(super) fn page<T>(
-        &self,
-        mut rest: impl Iterator<Item = T>,
-        cursor: impl Fn(&T) -> Cursor,
-    ) -> Page<T> {
-        let items: Vec<_> = rest.by_ref().take(self.page_size).collect();
-        let next_cursor = rest
-            .next()
-            .and(items.last())
-            .map(|last| cursor(last).encode());
-        Page { items, next_cursor }
+            .filter(move |listed| open[listed.mount])
+            .map(|listed| listed.item(mounts))
     }
 }

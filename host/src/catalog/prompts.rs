@@ -1,16 +1,18 @@
 //! Gets a prompt: validates its arguments, calls its plugin, and finishes the answer.
 
-use super::{
-    Catalog,
-    typed_line::{self, Split},
-};
-use crate::{
+use std::sync::Arc;
+
+use prompthost_core::{
+    declared::typed_line::{self, Split},
     long_work,
     model::{
-        Caller, Error, ErrorKind, Object, Presence, Prompt, Question, Reply, Result, text::quoted,
+        Caller, Error, ErrorKind, Object, Presence, Prompt, Question, Reply, Result,
+        text::{closest, quoted, some_of},
     },
-    sandbox::{Plugin, PromptReply},
 };
+
+use super::{merged::Catalog, mounted::MountedPlugin};
+use crate::sandbox::{Plugin, PromptReply};
 
 impl Catalog {
     /// Adds what `line` says to the arguments that were `named`.
@@ -21,45 +23,45 @@ impl Catalog {
         line: &str,
         named: Object,
     ) -> Result<Split> {
-        let (seat, prompt) = self.find_prompt(caller, name)?;
+        let (mount, prompt) = self.find_prompt(caller, name)?;
         let is_long = line.len() * prompt.arguments.len() > long_work::MANY_BYTES;
         Ok(long_work::run(is_long, || {
-            typed_line::split(prompt, &seat.declarations.rules, line, named)
+            typed_line::split(prompt, &mount.declarations.rules, line, named)
         }))
     }
 
     /// Whether the prompt's rules allow these arguments.
     pub fn accepts(&self, caller: &Caller, name: &str, arguments: Object) -> bool {
-        self.find_prompt(caller, name).is_ok_and(|(seat, prompt)| {
-            let rules = &seat.declarations.rules;
+        self.find_prompt(caller, name).is_ok_and(|(mount, prompt)| {
+            let rules = &mount.declarations.rules;
             (rules.bind_arguments(&prompt.arguments, arguments, |_| {})).is_ok()
         })
     }
 
     /// `arguments` are as the client sent them. Dropping the future stops the plugin.
     pub async fn get(&self, caller: &Caller, name: &str, arguments: Object) -> Result<Reply> {
-        let (seat, prompt) = self.find_prompt(caller, name)?;
-        let member = seat.member()?;
-        let arguments = (seat.declarations.rules)
-            .bind_arguments(&prompt.arguments, arguments, |uri| seat.localize(uri))
+        let (mount, prompt) = self.find_prompt(caller, name)?;
+        let validated = mount.validated()?;
+        let arguments = (mount.declarations.rules)
+            .bind_arguments(&prompt.arguments, arguments, |uri| mount.localize(uri))
             .map_err(|error| Error::invalid(format!("prompt {}: {error}", quoted(name))))?;
-        let call = seat.call(member, caller);
+        let call = mount.call(validated, caller);
         let deadline = call.deadline;
-        match member
+        match validated
             .plugin
             .get(call, prompt.name.clone(), arguments)
             .await
         {
             Ok(PromptReply::Done(draft)) => {
                 let mut rendering = self
-                    .finish(caller, seat, &member.plugin, draft, deadline)
+                    .finish(caller, mount, &validated.plugin, draft, deadline)
                     .await?;
                 rendering.description =
                     rendering.description.or_else(|| prompt.description.clone());
                 Ok(Reply::Done(rendering))
             }
             Ok(PromptReply::Ask { message, arguments }) => {
-                question(&member.plugin, prompt, message, &arguments)
+                question(&validated.plugin, prompt, message, &arguments)
             }
             Err(error) => Err(error),
         }
@@ -90,4 +92,81 @@ fn question(plugin: &Plugin, prompt: &Prompt, message: String, names: &[String])
         ErrorKind::Internal,
         format!("{} {flaw}", plugin.label()),
     ))
+}
+
+impl Catalog {
+    /// The prompt as its plugin declared it.
+    pub(super) fn find_prompt(
+        &self,
+        caller: &Caller,
+        name: &str,
+    ) -> Result<(&Arc<MountedPlugin>, &Prompt)> {
+        self.look_up_prompt(caller, name)?
+            .ok_or_else(|| self.unknown_prompt(caller, name))
+    }
+
+    /// `None` for an unknown name, whose error is slow to make since it suggests another.
+    pub(super) fn look_up_prompt(
+        &self,
+        caller: &Caller,
+        name: &str,
+    ) -> Result<Option<(&Arc<MountedPlugin>, &Prompt)>> {
+        let found = |id: usize, index: usize| {
+            Ok(Some((
+                &self.mounts[id],
+                &self.mounts[id].manifest().prompts[index],
+            )))
+        };
+        let qualifier = self.qualifier(caller, name, '.');
+        if let Some((id, rest)) = qualifier
+            && let Some(index) = self.mounts[id].prompts.get(rest)
+        {
+            return found(id, *index);
+        }
+        let offers = self.names.0.get(name).map_or(&[][..], Vec::as_slice);
+        let open = |offer: &&(usize, usize)| self.mounts[offer.0].is_open_to(caller);
+        if let [offer] = offers
+            && open(&offer)
+        {
+            return found(offer.0, offer.1);
+        }
+        let choices = offers
+            .iter()
+            .filter(open)
+            .map(|(id, _)| quoted(&format!("{}.{name}", self.mounts[*id].name())));
+        let choices: Vec<_> = choices.collect();
+        if !choices.is_empty() {
+            return Err(Error::invalid(format!(
+                "prompt {} needs its plugin's name; ask for {}",
+                quoted(name),
+                some_of(choices.iter())
+            )));
+        }
+        if let Some((id, rest)) = qualifier {
+            let mount = &self.mounts[id];
+            if let Some(index) = mount
+                .prompts
+                .get(&[mount.entry.exposure.prefix.as_str(), rest].concat())
+            {
+                return found(id, *index);
+            }
+            mount.validated()?;
+        }
+        Ok(None)
+    }
+
+    fn unknown_prompt(&self, caller: &Caller, name: &str) -> Error {
+        // Bounds what one mistyped request costs in a very large catalog.
+        const COMPARED: usize = 1_000;
+        let names = self
+            .all_prompts(caller)
+            .take(COMPARED)
+            .map(|prompt| prompt.name.as_str());
+        let hint = closest(name, names).map(|near| format!("; did you mean {}?", quoted(near)));
+        Error::invalid(format!(
+            "unknown prompt {}{}",
+            quoted(name),
+            hint.unwrap_or_default()
+        ))
+    }
 }

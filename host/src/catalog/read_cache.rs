@@ -9,9 +9,8 @@ use std::{
 
 use moka::{Expiry, future::Cache};
 use parking_lot::Mutex;
+use prompthost_core::model::{Caller, Reading, Result, Size};
 use tokio::sync::OnceCell;
-
-use crate::model::{Caller, Reading, Result, Size};
 
 const CAPACITY: u64 = 64 << 20;
 /// What an entry costs beside its text.
@@ -20,7 +19,7 @@ const ENTRY_OVERHEAD: usize = 512;
 /// Holds the caller, since whatever is read for someone who logged in is private to them.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Key {
-    pub seat: usize,
+    pub mount: usize,
     pub uri: String,
     pub caller: Caller,
 }
@@ -30,14 +29,14 @@ struct Stored {
     expires: Instant,
 }
 
-type Flight = Arc<OnceCell<Result<Reading>>>;
+type SharedRead = Arc<OnceCell<Result<Reading>>>;
 
 #[derive(Default)]
 pub struct ReadCache {
     /// Made when the first reading states a time to live.
     stored: OnceLock<Cache<Arc<Key>, Arc<Stored>>>,
     /// The reads under way, and how many requests wait for each.
-    flights: Mutex<HashMap<Arc<Key>, (Flight, usize)>>,
+    reads: Mutex<HashMap<Arc<Key>, (SharedRead, usize)>>,
 }
 
 impl ReadCache {
@@ -56,19 +55,19 @@ impl ReadCache {
                 ..stored.reading.clone()
             });
         }
-        let passenger = Passenger::board(self, key);
-        let flight = passenger.flight.clone();
+        let waiter = Waiter::join(self, key);
+        let shared = waiter.shared.clone();
         // If the request that is reading is cancelled, one of those waiting takes over.
         let run = || async {
             let reading = read.await?;
             if !reading.ttl.is_zero() {
-                Box::pin(self.store(passenger.key.clone(), reading.clone())).await;
+                Box::pin(self.store(waiter.key.clone(), reading.clone())).await;
             }
             Ok(reading)
         };
-        flight.get_or_init(run).await;
-        drop(passenger);
-        Arc::unwrap_or_clone(flight)
+        shared.get_or_init(run).await;
+        drop(waiter);
+        Arc::unwrap_or_clone(shared)
             .into_inner()
             .expect("it was just initialised")
     }
@@ -88,7 +87,7 @@ impl ReadCache {
             Cache::builder()
                 .max_capacity(CAPACITY)
                 .weigher(weigh)
-                .expire_after(AtItsTime)
+                .expire_after(TimeToLive)
                 .build()
         });
         cache
@@ -106,42 +105,42 @@ impl ReadCache {
 }
 
 /// One request's part in a read.
-struct Passenger<'a> {
+struct Waiter<'a> {
     cache: &'a ReadCache,
     key: Arc<Key>,
-    flight: Flight,
+    shared: SharedRead,
 }
 
-impl<'a> Passenger<'a> {
-    fn board(cache: &'a ReadCache, key: Arc<Key>) -> Self {
-        let mut flights = cache.flights.lock();
-        let (flight, aboard) = flights.entry(key.clone()).or_default();
-        *aboard += 1;
+impl<'a> Waiter<'a> {
+    fn join(cache: &'a ReadCache, key: Arc<Key>) -> Self {
+        let mut reads = cache.reads.lock();
+        let (shared, waiting) = reads.entry(key.clone()).or_default();
+        *waiting += 1;
         Self {
             cache,
-            flight: flight.clone(),
+            shared: shared.clone(),
             key,
         }
     }
 }
 
-impl Drop for Passenger<'_> {
-    /// Closes the flight to newcomers once it has landed or nobody waits for it.
+impl Drop for Waiter<'_> {
+    /// Lets no more requests join a read once it has ended or nobody waits for it.
     fn drop(&mut self) {
-        if let Entry::Occupied(mut entry) = self.cache.flights.lock().entry(self.key.clone())
-            && Arc::ptr_eq(&entry.get().0, &self.flight)
+        if let Entry::Occupied(mut entry) = self.cache.reads.lock().entry(self.key.clone())
+            && Arc::ptr_eq(&entry.get().0, &self.shared)
         {
             entry.get_mut().1 -= 1;
-            if entry.get().1 == 0 || self.flight.initialized() {
+            if entry.get().1 == 0 || self.shared.initialized() {
                 entry.remove();
             }
         }
     }
 }
 
-struct AtItsTime;
+struct TimeToLive;
 
-impl Expiry<Arc<Key>, Arc<Stored>> for AtItsTime {
+impl Expiry<Arc<Key>, Arc<Stored>> for TimeToLive {
     fn expire_after_create(
         &self,
         _: &Arc<Key>,

@@ -1,12 +1,10 @@
 //! Reads a resource: validates its variables, calls its plugin, and finishes the answer.
 
+use prompthost_core::model::{Caller, Error, ErrorKind, Reading, Result, text::quoted};
 use tokio::time::Instant;
 
-use super::{Catalog, claims::Located, read_cache::Key, seat::Item};
-use crate::{
-    model::{Caller, Error, ErrorKind, Reading, Result, text::quoted},
-    sandbox::{Call, Context},
-};
+use super::{lookup::Located, merged::Catalog, mounted::Item, read_cache::Key};
+use crate::sandbox::{Call, Context};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Freshness {
@@ -32,18 +30,18 @@ impl Catalog {
         &self,
         caller: &Caller,
         Located {
-            seat: id,
+            mount: id,
             uri,
             found,
         }: Located,
         freshness: Freshness,
         within: Option<Instant>,
     ) -> Result<Reading> {
-        let seat = &self.seats[id];
-        let member = seat.member()?;
-        let (uri, template, variables, mime_type) = match seat.claims[found.claim].item {
+        let mount = &self.mounts[id];
+        let validated = mount.validated()?;
+        let (uri, template, variables, mime_type) = match mount.claims[found.claim].item {
             Item::Fixed(index) => {
-                let resource = &seat.manifest().resources[index];
+                let resource = &mount.manifest().resources[index];
                 (
                     resource.uri.clone(),
                     None,
@@ -52,12 +50,14 @@ impl Catalog {
                 )
             }
             Item::Template(index) => {
-                let (rules, template) =
-                    (&seat.declarations.rules, &seat.manifest().templates[index]);
-                let declared = &seat.declarations.routes[index].variables;
+                let (rules, template) = (
+                    &mount.declarations.rules,
+                    &mount.manifest().templates[index],
+                );
+                let declared = &mount.declarations.routes[index].variables;
                 let variables = rules
                     .bind("variable", declared, found.variables, |uri| {
-                        seat.localize(uri)
+                        mount.localize(uri)
                     })
                     .map_err(|error| {
                         Error::invalid(format!("resource {}: {error}", quoted(&uri)))
@@ -71,33 +71,33 @@ impl Catalog {
             }
         };
         let key = Key {
-            seat: id,
+            mount: id,
             uri: uri.clone(),
             caller: caller.clone(),
         };
         let read = async {
-            let own = seat.call(member, caller);
+            let own = mount.call(validated, caller);
             let deadline = within.map_or(own.deadline, |within| within.min(own.deadline));
             let call = Call {
                 deadline,
                 follow_up: within.is_some(),
                 ..own
             };
-            let mut reading = member
+            let mut reading = validated
                 .plugin
                 .read(call, uri, template.cloned(), variables)
                 .await?;
             reading
                 .contents
-                .retain(|contents| !seat.hides_uri(&contents.uri));
+                .retain(|contents| !mount.hides_uri(&contents.uri));
             if reading.contents.is_empty() {
                 return Err(Error::new(ErrorKind::NotFound, "no resource has this URI"));
             }
             for contents in &mut reading.contents {
-                seat.publish(&mut contents.uri);
+                mount.publish(&mut contents.uri);
                 contents.mime_type = contents.mime_type.take().or_else(|| mime_type.clone());
             }
-            reading.public &= !caller.is_logged_in() && !member.plugin.access().has_grants();
+            reading.public &= !caller.is_logged_in() && !validated.plugin.access().has_grants();
             Ok(reading)
         };
         match freshness {

@@ -3,21 +3,21 @@
 use std::{collections::HashSet, sync::Arc, time::Duration};
 
 use futures::{StreamExt, stream};
-use tokio::time::Instant;
-
-use super::{
-    Catalog,
+use prompthost_core::{
     cursor::{self, Cursor, Position},
-    member::Member,
-    seat::{Item, Seat},
-};
-use crate::{
     model::{
         Caller, Page, Resource, Result, Size,
         text::{escape_line, quoted},
     },
-    sandbox::Call,
 };
+use tokio::time::Instant;
+
+use super::{
+    merged::Catalog,
+    mounted::{Item, MountedPlugin},
+    validated::ValidatedPlugin,
+};
+use crate::sandbox::Call;
 
 /// How long one plugin may hold up a list that the others share.
 const DEADLINE: Duration = Duration::from_secs(2);
@@ -33,7 +33,7 @@ struct Run {
 impl Catalog {
     pub async fn resources(&self, caller: &Caller, cursor: Option<&str>) -> Result<Page<Resource>> {
         let fixed = |after: Option<&str>| {
-            let rest = self.resources.after(&self.seats, caller, after).cloned();
+            let rest = self.resources.after(&self.mounts, caller, after).cloned();
             (
                 self.page(rest, |last| Cursor::FixedResources(last.uri.clone())),
                 Position::default(),
@@ -66,13 +66,13 @@ impl Catalog {
         items: &mut Vec<Resource>,
     ) -> Option<Position> {
         let room = self.page_size - items.len();
-        let runs: Vec<_> = (self.seats.iter())
-            .filter(|seat| seat.manifest().lists_resources && seat.is_open_to(caller))
-            .filter(|seat| seat.name() >= from.plugin.as_str())
-            .filter_map(|seat| {
-                let member = seat.member().ok()?;
+        let runs: Vec<_> = (self.mounts.iter())
+            .filter(|mount| mount.manifest().lists_resources && mount.is_open_to(caller))
+            .filter(|mount| mount.name() >= from.plugin.as_str())
+            .filter_map(|mount| {
+                let validated = mount.validated().ok()?;
                 let start = Position {
-                    plugin: seat.name().to_owned(),
+                    plugin: mount.name().to_owned(),
                     ..Position::default()
                 };
                 let start = if start.plugin == from.plugin {
@@ -80,15 +80,15 @@ impl Catalog {
                 } else {
                     start
                 };
-                Some(async move { (seat, drain(seat, member, caller, start, room).await) })
+                Some(async move { (mount, drain(mount, validated, caller, start, room).await) })
             })
             .collect();
         let mut runs = stream::iter(runs).buffered(PLUGINS_AT_ONCE);
-        while let Some((seat, run)) = runs.next().await {
+        while let Some((mount, run)) = runs.next().await {
             for (resource, page, skip) in run.items {
                 if items.len() == self.page_size {
                     return Some(Position {
-                        plugin: seat.name().to_owned(),
+                        plugin: mount.name().to_owned(),
                         page: (*page).clone(),
                         skip,
                     });
@@ -104,8 +104,12 @@ impl Catalog {
 }
 
 /// The terms for a plugin's part in a list that the others share.
-pub fn listing_call(seat: &Arc<Seat>, member: &Member, caller: &Caller) -> Call {
-    let call = seat.call(member, caller);
+pub fn listing_call(
+    mount: &Arc<MountedPlugin>,
+    validated: &ValidatedPlugin,
+    caller: &Caller,
+) -> Call {
+    let call = mount.call(validated, caller);
     Call {
         deadline: call.deadline.min(Instant::now() + DEADLINE),
         ..call
@@ -114,14 +118,14 @@ pub fn listing_call(seat: &Arc<Seat>, member: &Member, caller: &Caller) -> Call 
 
 /// Reads a plugin's pages until it has more than `room` items, ends, fails or runs out of time.
 async fn drain(
-    seat: &Arc<Seat>,
-    member: &Member,
+    mount: &Arc<MountedPlugin>,
+    validated: &ValidatedPlugin,
     caller: &Caller,
     mut at: Position,
     room: usize,
 ) -> Run {
-    let plugin = &member.plugin;
-    let deadline = listing_call(seat, member, caller).deadline;
+    let plugin = &validated.plugin;
+    let deadline = listing_call(mount, validated, caller).deadline;
     let mut run = Run {
         items: Vec::new(),
         rest: None,
@@ -132,7 +136,7 @@ async fn drain(
             .list(
                 Call {
                     deadline,
-                    ..seat.call(member, caller)
+                    ..mount.call(validated, caller)
                 },
                 at.page.clone(),
             )
@@ -159,19 +163,19 @@ async fn drain(
         let source = Arc::new(at.page);
         let mut stray = None;
         for (index, mut resource) in page.items.into_iter().enumerate().skip(at.skip) {
-            match seat
+            match mount
                 .route(&resource.uri)
-                .map(|found| &seat.claims[found.claim])
+                .map(|found| &mount.claims[found.claim])
             {
                 // Fixed resources are listed already.
                 Some(claim) if matches!(claim.item, Item::Fixed(_)) => {}
                 Some(claim) => {
                     if claim.qualified {
-                        resource.uri = seat.qualify(&resource.uri);
+                        resource.uri = mount.qualify(&resource.uri);
                     }
                     run.items.push((resource, source.clone(), index));
                 }
-                None if seat.entry.exposure.hide.is_empty() => stray = Some(resource.uri),
+                None if mount.entry.exposure.hide.is_empty() => stray = Some(resource.uri),
                 None => {}
             }
         }

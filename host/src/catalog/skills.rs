@@ -2,49 +2,50 @@
 
 use futures::{StreamExt, stream};
 use percent_encoding::percent_decode_str;
+use prompthost_core::{
+    cursor::Cursor,
+    model::{Caller, Page, Prompt, Result, Skill, text::escape_line},
+};
 
 use super::{
-    Catalog,
-    claims::not_found,
-    cursor::Cursor,
+    lookup::not_found,
+    merged::Catalog,
+    mounted::{Claim, MountedPlugin},
     resource_list::{PLUGINS_AT_ONCE, listing_call},
-    seat::{Claim, Seat},
 };
-use crate::{
-    model::{Caller, Page, Prompt, Result, Skill, text::escape_line},
-    sandbox::{Context, Interface},
-};
+use crate::sandbox::{Context, Interface};
 
 const ENTRY: &str = "SKILL.md";
 
 impl Catalog {
     pub async fn skills(&self, caller: &Caller, cursor: Option<&str>) -> Result<Page<Skill>> {
         let after = Cursor::last_key(cursor, Cursor::Skills)?;
-        let lists: Vec<_> = (self.seats.iter().filter(|seat| seat.is_open_to(caller)))
-            .filter_map(|seat| {
+        let lists: Vec<_> = (self.mounts.iter().filter(|mount| mount.is_open_to(caller)))
+            .filter_map(|mount| {
                 Some((
-                    seat,
-                    seat.member()
+                    mount,
+                    mount
+                        .validated()
                         .ok()
                         .filter(|m| m.plugin.exports(Interface::Skills))?,
                 ))
             })
-            .map(|(seat, member)| async move {
+            .map(|(mount, validated)| async move {
                 (
-                    seat,
-                    member
+                    mount,
+                    validated
                         .plugin
-                        .skills(listing_call(seat, member, caller))
+                        .skills(listing_call(mount, validated, caller))
                         .await,
                 )
             })
             .collect();
         let mut lists = stream::iter(lists).buffer_unordered(PLUGINS_AT_ONCE);
         let mut skills = Vec::new();
-        while let Some((seat, list)) = lists.next().await {
+        while let Some((mount, list)) = lists.next().await {
             match list {
                 Ok(list) => {
-                    skills.extend(list.into_iter().filter_map(|skill| publish(seat, skill)))
+                    skills.extend(list.into_iter().filter_map(|skill| publish(mount, skill)))
                 }
                 Err(error) => tracing::warn!(
                     "skills are missing from a list: {}",
@@ -59,29 +60,29 @@ impl Catalog {
 
     /// For a prompt that is a skill, its other files: each one's path in the skill, and its URI.
     pub fn skill_files(&self, caller: &Caller, name: &str) -> Vec<(String, String)> {
-        let Ok((seat, prompt)) = self.find_prompt(caller, name) else {
+        let Ok((mount, prompt)) = self.find_prompt(caller, name) else {
             return Vec::new();
         };
         let Some(folder) = &prompt.handling.skill_folder else {
             return Vec::new();
         };
         let file = |claim: &Claim| {
-            let path = seat.text(claim.item).strip_prefix(folder)?;
+            let path = mount.text(claim.item).strip_prefix(folder)?;
             let path = percent_decode_str(path).decode_utf8_lossy();
-            (path != ENTRY).then(|| (path.into(), seat.public_text(claim).into()))
+            (path != ENTRY).then(|| (path.into(), mount.public_text(claim).into()))
         };
-        seat.claims.iter().filter_map(file).collect()
+        mount.claims.iter().filter_map(file).collect()
     }
 
     /// The folders of the skills that a model may not pick by itself, in both spellings.
     pub fn user_only_skills(&self, caller: &Caller) -> Vec<String> {
         let mut folders = Vec::new();
-        for seat in self.seats.iter().filter(|seat| seat.is_open_to(caller)) {
-            for Prompt { handling, .. } in &seat.manifest().prompts {
+        for mount in self.mounts.iter().filter(|mount| mount.is_open_to(caller)) {
+            for Prompt { handling, .. } in &mount.manifest().prompts {
                 if let Some(folder) = &handling.skill_folder
                     && handling.disable_model_invocation
                 {
-                    folders.extend([folder.clone(), seat.qualify(folder)]);
+                    folders.extend([folder.clone(), mount.qualify(folder)]);
                 }
             }
         }
@@ -103,46 +104,46 @@ impl Catalog {
     /// The skill whose `SKILL.md` is at `uri`.
     pub async fn skill(&self, caller: &Caller, uri: &str) -> Result<Skill> {
         let located = self.locate(caller, uri)?;
-        let seat = &self.seats[located.seat];
-        let member = seat.member()?;
-        if !member.plugin.exports(Interface::Skills) {
+        let mount = &self.mounts[located.mount];
+        let validated = mount.validated()?;
+        if !validated.plugin.exports(Interface::Skills) {
             return Err(not_found(uri));
         }
-        let skill = member
+        let skill = validated
             .plugin
-            .skill(seat.call(member, caller), located.uri.clone())
+            .skill(mount.call(validated, caller), located.uri.clone())
             .await?;
-        let skill = readable(seat, skill).ok_or_else(|| not_found(uri))?;
+        let skill = readable(mount, skill).ok_or_else(|| not_found(uri))?;
         // Answer under the spelling that was asked for.
         Ok(if located.uri == uri {
             skill
         } else {
-            respell(skill, |uri| *uri = seat.qualify(uri))
+            respell(skill, |uri| *uri = mount.qualify(uri))
         })
     }
 }
 
 /// The skill without the files that are hidden, unless it is hidden itself.
-fn readable(seat: &Seat, mut skill: Skill) -> Option<Skill> {
-    seat.route(&skill.uri)?;
+fn readable(mount: &MountedPlugin, mut skill: Skill) -> Option<Skill> {
+    mount.route(&skill.uri)?;
     if let Some(files) = &mut skill.files {
-        files.retain(|file| seat.route(&file.uri).is_some());
+        files.retain(|file| mount.route(&file.uri).is_some());
     }
     Some(skill)
 }
 
 /// A skill's files must share its scheme, so if one of them is qualified, all are.
-fn publish(seat: &Seat, skill: Skill) -> Option<Skill> {
-    let skill = readable(seat, skill)?;
+fn publish(mount: &MountedPlugin, skill: Skill) -> Option<Skill> {
+    let skill = readable(mount, skill)?;
     let is_qualified = |uri: &String| {
         let mut public = uri.clone();
-        seat.publish(&mut public);
+        mount.publish(&mut public);
         public != *uri
     };
     let files = skill.files.iter().flatten().map(|file| &file.uri);
     let qualify = files.chain([&skill.uri]).any(is_qualified);
     Some(if qualify {
-        respell(skill, |uri| *uri = seat.qualify(uri))
+        respell(skill, |uri| *uri = mount.qualify(uri))
     } else {
         skill
     })

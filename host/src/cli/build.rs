@@ -9,11 +9,17 @@ use anyhow::Context;
 use bytesize::ByteSize;
 use tokio::task::spawn_blocking;
 
-use super::{Global, Usage, author::check::check_and_report, output, pack};
+use super::{
+    author::check::check_and_report,
+    options::{Global, Usage},
+    output, pack,
+};
 use crate::{
-    check::Cases,
+    author::{
+        Cases,
+        scaffold::{Language, Sources},
+    },
     config::slug,
-    kit::{Language, Sources},
 };
 
 #[derive(clap::Args)]

@@ -2,11 +2,10 @@
 
 use std::process::ExitCode;
 
-use super::{Global, output, query};
-use crate::{
-    mcp,
-    model::{Caller, Target, text::escape_line},
-};
+use prompthost_core::model::{Caller, Target, text::escape_line};
+
+use super::{options::Global, output, query};
+use crate::mcp;
 
 #[derive(clap::Args)]
 pub struct Args {

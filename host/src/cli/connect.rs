@@ -7,16 +7,19 @@ use std::{
 };
 
 use anyhow::{Context, bail};
+use prompthost_core::model::{Object, text::quoted};
 use serde_json::Value;
 
-use super::{Global, Usage, output};
+use super::{
+    options::{Global, Usage},
+    output,
+};
 use crate::{
     clients::{
         SETUPS,
         setup::{Launch, Setup, Target, Variables},
     },
     config::{Location, Source},
-    model::{Object, text::quoted},
 };
 
 /// Passed on to a server at a URL if it is set and no other is named.
@@ -210,8 +213,8 @@ fn launch(plugins: &[String], global: &Global) -> anyhow::Result<Launch> {
         }
     }
     if !plugins.is_empty() {
-        for (text, plugin) in plugins.iter().zip(global.config(plugins)?.plugins) {
-            launch.args.push(match plugin.config?.source {
+        for (text, (_, config)) in plugins.iter().zip(global.config(plugins)?.plugins) {
+            launch.args.push(match config?.source {
                 Source::Path(path) if !path.exists() => {
                     return Err(Usage(format!("{} does not exist", path.display())).into());
                 }

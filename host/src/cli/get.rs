@@ -7,12 +7,13 @@ use std::{
 };
 
 use anyhow::bail;
+use prompthost_core::model::{Caller, Reply, text::quoted};
 
-use super::{Global, Usage, output, query};
-use crate::{
-    mcp,
-    model::{Caller, Reply, text::quoted},
+use super::{
+    options::{Global, Usage},
+    output, query,
 };
+use crate::mcp;
 
 /// As much as a message to the server may hold.
 const MAX_FILE: u64 = 16 << 20;

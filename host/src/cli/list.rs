@@ -2,10 +2,10 @@
 
 use std::process::ExitCode;
 
+use prompthost_core::model::{Caller, Prompt, Resource, text::escape_line};
 use serde_json::json;
 
-use super::{Global, output, query};
-use crate::model::{Caller, Prompt, Resource, text::escape_line};
+use super::{options::Global, output, query};
 
 /// A plugin's own list may never end.
 const RESOURCES_SHOWN: usize = 1_000_000;

@@ -10,6 +10,7 @@ mod get;
 mod list;
 mod logging;
 mod new;
+mod options;
 mod output;
 mod pack;
 mod progress;
@@ -18,44 +19,24 @@ mod read;
 mod serve;
 mod validate;
 
-use std::{path::PathBuf, process::ExitCode};
+use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use prompthost_core::long_work;
 use rustix::process::{Resource, getrlimit, setrlimit};
 
-use crate::{
-    config::{Config, ConfigError},
-    sandbox::compiler,
-    source,
-};
+use self::options::WRONG_USAGE;
+pub use self::options::{Global, Usage};
+use crate::{config::ConfigError, sandbox::compiler};
 
 /// Serves prompts and resources to MCP clients from sandboxed WebAssembly plugins.
 #[derive(Parser)]
 #[command(name = "prompthost", version)]
-struct Cli {
+pub struct Cli {
     #[command(flatten)]
     global: Global,
     #[command(subcommand)]
     command: Command,
-}
-
-/// Options that every command takes.
-#[derive(clap::Args)]
-pub struct Global {
-    /// The config file [default: $PROMPTHOST_CONFIG, else prompthost/prompthost.toml in your config folder]
-    #[arg(long = "config", value_name = "FILE", global = true)]
-    pub config_path: Option<PathBuf>,
-}
-
-impl Global {
-    /// The config to use, or one that holds only `plugins` if any are named.
-    pub fn config(&self, plugins: &[String]) -> anyhow::Result<Config> {
-        Ok(Config::find(
-            self.config_path.as_deref(),
-            plugins,
-            &source::builtin_names(),
-        )?)
-    }
 }
 
 #[derive(Subcommand)]
@@ -84,15 +65,9 @@ enum Command {
     Author(author::Command),
     #[command(flatten)]
     Admin(admin::Command),
+    /// Print the script that completes these commands in a shell
+    Completions { shell: clap_complete::Shell },
 }
-
-/// A command line that parses but cannot be carried out as written.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct Usage(pub String);
-
-/// The exit status for wrong usage or config.
-const WRONG_USAGE: u8 = 2;
 
 pub fn main() -> ExitCode {
     let mut arguments = std::env::args_os().skip(1);
@@ -139,15 +114,23 @@ async fn run(command: Command, global: &Global) -> anyhow::Result<ExitCode> {
         Command::Pack(args) => pack::run(args, global).await,
         Command::Author(command) => author::run(command, global).await,
         Command::Admin(command) => admin::run(command, global).await,
+        Command::Completions { shell } => {
+            // The generator panics if its writer fails, as a closed pipe does.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "prompthost", &mut script);
+            output::line(String::from_utf8(script)?.trim_end())?;
+            Ok(ExitCode::SUCCESS)
+        }
     }
 }
 
 fn runtime(command: &Command) -> std::io::Result<tokio::runtime::Runtime> {
     // Only a runtime with workers can go on serving others during one caller's long work.
     let has_callers = matches!(command, Command::Serve(args) if args.http.is_some());
-    let mut builder = if *crate::CORES == 1 && !has_callers {
+    let mut builder = if *prompthost_core::CORES == 1 && !has_callers {
         tokio::runtime::Builder::new_current_thread()
     } else {
+        long_work::MAKE_WAY.get_or_init(|| |work| tokio::task::block_in_place(work));
         tokio::runtime::Builder::new_multi_thread()
     };
     // Loading starts many threads, and each keeps the memory that it has freed until it ends.

@@ -2,11 +2,15 @@
 
 use std::{path::PathBuf, process::ExitCode};
 
-use super::{Global, Usage, output};
+use prompthost_core::model::{is_plugin_name, text::quoted};
+
+use super::{
+    options::{Global, Usage},
+    output,
+};
 use crate::{
+    author::scaffold::{self, Language},
     config::slug,
-    kit::{self, Language},
-    model::{is_plugin_name, text::quoted},
 };
 
 #[derive(clap::Args)]
@@ -46,7 +50,7 @@ pub async fn run(args: Args, _: &Global) -> anyhow::Result<ExitCode> {
             slug(&name)
         )));
     }
-    kit::create(&dir, &name, language)?;
+    scaffold::create(&dir, &name, language)?;
 
     let shown = args.name.display();
     output::line(format!(

@@ -6,7 +6,9 @@ use std::{
     sync::atomic::{AtomicBool, Ordering::Relaxed},
 };
 
-use crate::{model::text::escape_block, variables};
+use prompthost_core::model::text::escape_block;
+
+use crate::variables;
 
 static READER_LEFT: AtomicBool = AtomicBool::new(false);
 

@@ -11,13 +11,16 @@ use std::{
 
 use anyhow::Context;
 use bytesize::ByteSize;
+use prompthost_core::model::{sha256, text::escape_line};
+use prompthost_pack as pack;
+use prompthost_pack::{Packed, Report};
 use serde::Serialize;
 
-use super::{Global, Usage, output};
-use crate::{
-    model::{sha256, text::escape_line},
-    pack::{self, Packed, Report},
+use super::{
+    options::{Global, Usage},
+    output,
 };
+use crate::files;
 
 /// How many skipped files to name for each reason. A repository can hold thousands.
 const SKIPPED_SHOWN: usize = 20;
@@ -45,7 +48,7 @@ struct Written<'a> {
 }
 
 #[derive(Serialize)]
-struct Outcome<'a> {
+struct Summary<'a> {
     /// Null if nothing was written.
     output: Option<Written<'a>>,
     #[serde(flatten)]
@@ -73,7 +76,7 @@ pub async fn run(args: Args, _: &Global) -> anyhow::Result<ExitCode> {
         write(&args.output, component)
             .with_context(|| format!("cannot write {}", args.output.display()))?;
     }
-    let outcome = Outcome {
+    let summary = Summary {
         output: component.map(|component| Written {
             file: args.output.to_string_lossy(),
             size: component.len(),
@@ -82,11 +85,11 @@ pub async fn run(args: Args, _: &Global) -> anyhow::Result<ExitCode> {
         report: &report,
     };
     if args.json {
-        output::json(&outcome)?;
+        output::json(&summary)?;
     } else if report.problems.is_empty() {
-        output::line(describe(&outcome).join("\n"))?;
+        output::line(describe(&summary).join("\n"))?;
     }
-    if outcome.output.is_some() {
+    if summary.output.is_some() {
         return Ok(ExitCode::SUCCESS);
     }
     for problem in &report.problems {
@@ -113,7 +116,7 @@ pub(super) fn write(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
     if path.metadata().is_ok_and(|found| !found.is_file()) {
         return Ok(std::fs::write(path, bytes)?);
     }
-    let path = std::path::absolute(crate::source::link_target(path))?;
+    let path = std::path::absolute(files::link_target(path))?;
     let dir = path.parent().context("it is not a file's path")?;
     std::fs::create_dir_all(dir)?;
     let mut file = tempfile::Builder::new()
@@ -124,7 +127,7 @@ pub(super) fn write(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn describe(Outcome { output, report }: &Outcome) -> Vec<String> {
+fn describe(Summary { output, report }: &Summary) -> Vec<String> {
     let mut lines = Vec::new();
     let mut section = |title: &str, items: Vec<String>| {
         if !items.is_empty() {

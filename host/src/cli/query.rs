@@ -1,11 +1,9 @@
 //! What `list`, `get`, `read` and `complete` share.
 
-use super::{Global, Usage};
-use crate::{
-    catalog::Catalog,
-    loader,
-    model::{Object, text::quoted},
-};
+use prompthost_core::model::{Object, text::quoted};
+
+use super::options::{Global, Usage};
+use crate::{catalog::Catalog, loader};
 
 #[derive(clap::Args)]
 pub struct Options {

@@ -5,11 +5,10 @@ use std::{
     process::ExitCode,
 };
 
-use super::{Global, output, query};
-use crate::{
-    mcp,
-    model::{Body, Caller, Contents},
-};
+use prompthost_core::model::{Body, Caller, Contents};
+
+use super::{options::Global, output, query};
+use crate::mcp;
 
 #[derive(clap::Args)]
 pub struct Args {

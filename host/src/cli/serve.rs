@@ -3,13 +3,14 @@
 use std::{net::SocketAddr, process::ExitCode, time::Duration};
 
 use anyhow::Context;
+use prompthost_core::model::text::quoted;
 use tokio::{
     net::TcpListener,
     signal::unix::{SignalKind, signal},
     time::{Instant, timeout_at},
 };
 
-use super::{Global, Usage};
+use super::options::{Global, Usage};
 use crate::{
     config::ServerConfig,
     loader::{Live, Transport},
@@ -17,7 +18,6 @@ use crate::{
         Server,
         transport::{http, stdio},
     },
-    model::text::quoted,
     telemetry::log,
 };
 

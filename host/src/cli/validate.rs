@@ -2,17 +2,20 @@
 
 use std::process::ExitCode;
 
+use prompthost_core::model::{
+    Capability, Want,
+    text::{escape_block, escape_line, quoted},
+};
 use serde::Serialize;
 
-use super::{Global, WRONG_USAGE, output};
+use super::{
+    options::{Global, WRONG_USAGE},
+    output,
+};
 use crate::{
     catalog::{Clash, ClashKind, Entry},
     config::{Config, PluginConfig},
     loader,
-    model::{
-        Capability, Want,
-        text::{escape_block, escape_line, quoted},
-    },
     sandbox::config_lines,
 };
 
@@ -75,7 +78,7 @@ fn tables(config: &Config) -> std::collections::HashMap<&str, &PluginConfig> {
     let valid = config
         .plugins
         .iter()
-        .filter_map(|plugin| Some((plugin.name.as_str(), plugin.config.as_ref().ok()?)));
+        .filter_map(|(name, config)| Some((name.as_str(), config.as_ref().ok()?)));
     valid.collect()
 }
 
@@ -87,7 +90,7 @@ fn examine<'a>(entry: &'a Entry, table: Option<&PluginConfig>) -> PluginReport<'
         ..PluginReport::default()
     };
     let plugin = match &entry.state {
-        Ok(member) => &member.plugin,
+        Ok(validated) => &validated.plugin,
         Err(failure) => {
             return PluginReport {
                 error: Some(failure.cause.clone()),

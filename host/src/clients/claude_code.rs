@@ -9,8 +9,8 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::{
-    Loses, Quirks, Typing,
     names::NameRules,
+    quirks::{Loses, Quirks, Typing},
     setup::{Entry, Hook, SERVER, Setup, Variables, folder_in, folder_in_or, home},
 };
 

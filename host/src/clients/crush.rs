@@ -1,6 +1,6 @@
 //! Crush. It asks for the arguments in a form, and keeps only a prompt's text.
 
-use super::{Loses, Quirks};
+use super::quirks::{Loses, Quirks};
 
 pub const QUIRKS: Quirks = Quirks {
     name: "crush",

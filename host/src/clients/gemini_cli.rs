@@ -5,7 +5,7 @@
 //! text, it has dropped double quotes, backslashes, line breaks and any unlisted `--name=value`.
 
 use super::{
-    Loses, Quirks, Typing,
+    quirks::{Loses, Quirks, Typing},
     setup::{Entry, Setup, folder_in, home},
 };
 

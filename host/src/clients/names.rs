@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, collections::HashMap};
 
-use crate::model::sha256;
+use prompthost_core::model::sha256;
 
 #[derive(Debug)]
 pub enum NameRules {

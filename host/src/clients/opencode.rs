@@ -7,15 +7,15 @@
 
 use std::{borrow::Cow, sync::LazyLock};
 
+use prompthost_core::model::{Object, Prompt, text::quoted};
 use regex::{Captures, Regex};
 use serde_json::json;
 
 use super::{
-    Loses, Quirks, Typing,
     names::NameRules,
+    quirks::{Loses, Quirks, Typing},
     setup::{Entry, Setup, Variables, xdg_config},
 };
-use crate::model::{Object, Prompt, text::quoted};
 
 pub const QUIRKS: Quirks = Quirks {
     name: "opencode",

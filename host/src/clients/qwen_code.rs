@@ -5,8 +5,8 @@
 //! see the typed text, it has dropped double quotes, backslashes and repeated spaces.
 
 use super::{
-    Loses, Quirks, Typing,
     names::NameRules,
+    quirks::{Loses, Quirks, Typing},
     setup::{Entry, Setup, folder_in_or},
 };
 

@@ -1,8 +1,8 @@
 //! VS Code. It asks for each argument in a box of its own, and ignores links to resources.
 
 use super::{
-    Loses, Quirks, Typing,
     names::NameRules,
+    quirks::{Loses, Quirks, Typing},
     setup::{Entry, Setup, Variables},
 };
 

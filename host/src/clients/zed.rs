@@ -1,8 +1,8 @@
 //! Zed. It turns an embedded resource into a bare link.
 
 use super::{
-    Loses, Quirks, Typing,
     names::NameRules,
+    quirks::{Loses, Quirks, Typing},
     setup::{Entry, Setup, Variables, xdg_config},
 };
 

@@ -3,12 +3,14 @@
 use std::collections::HashMap;
 
 use jsonwebtoken::Algorithm;
-use url::{Host, Url};
+use prompthost_core::grants::{Secret, policy::is_loopback};
+use url::Url;
 
 use super::{
     error::ConfigError,
+    keys,
     node::{Node, Result},
-    types::{AuthConfig, OauthConfig, Secret, TokenConfig},
+    types::{AuthConfig, OauthConfig, TokenConfig},
 };
 
 /// A shorter token could be guessed.
@@ -45,7 +47,7 @@ fn written(root: &Node, previous: &AuthConfig, errors: &mut Vec<ConfigError>) ->
             previous.clone()
         };
     };
-    errors.extend(table.only(&["proxy", "tokens", "oauth"]).err());
+    errors.extend(table.only(keys::AUTH).err());
     let proxy = noting(errors, table.read("proxy", Node::flag));
     let oauth = noting(errors, table.read("oauth", oauth));
     let tables = noting(errors, table.read("tokens", Node::entries)).flatten();
@@ -65,7 +67,7 @@ fn noting<T>(errors: &mut Vec<ConfigError>, result: Result<T>) -> Option<T> {
 }
 
 fn token(name: &str, table: &Node, owners: &mut HashMap<String, String>) -> Result<TokenConfig> {
-    table.only(&["token", "groups"])?;
+    table.only(keys::TOKEN)?;
     let node = table.require("token", "\"${VARIABLE}\"")?;
     let token = node.expanded()?.trim().to_owned();
     if token.len() < MIN_TOKEN_LENGTH || !token.bytes().all(|b| b.is_ascii_graphic()) {
@@ -86,14 +88,7 @@ fn token(name: &str, table: &Node, owners: &mut HashMap<String, String>) -> Resu
 }
 
 fn oauth(table: &Node) -> Result<OauthConfig> {
-    table.only(&[
-        "issuer",
-        "audience",
-        "jwks_url",
-        "algorithms",
-        "groups_claim",
-        "scopes",
-    ])?;
+    table.only(keys::OAUTH)?;
     let issuer = table.require("issuer", "\"https://login.example.com\"")?;
     let audience = table.require("audience", "\"https://mcp.example.com/mcp\"")?;
     let all_algorithms = || ALGORITHMS.map(|(_, algorithm)| algorithm).to_vec();
@@ -121,16 +116,6 @@ fn secure_url(node: &Node) -> Result<(Url, String)> {
         ));
     }
     Ok((url, text))
-}
-
-/// Whether requests to `url` stay on this machine.
-pub fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => name == "localhost",
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
-    }
 }
 
 fn algorithms(node: &Node) -> Result<Vec<Algorithm>> {

@@ -8,8 +8,12 @@ use std::{
 use anyhow::{Context as _, Result};
 use toml_edit::{DocumentMut, Item, Table, TableLike, Value};
 
-use super::{Location, error::ConfigError, inventory::Inventory, is_absent, read_text};
-use crate::source;
+use super::{
+    error::ConfigError,
+    inventory::Inventory,
+    location::{Location, is_absent, read_text},
+};
+use crate::{builtin, files};
 
 const BOM: &str = "\u{feff}";
 
@@ -44,7 +48,7 @@ impl Editor {
             return read_text(&self.path);
         }
         let table = |name| format!("[plugins.{name}]\nsource = \"builtin:{name}\"\n");
-        let tables: Vec<_> = source::builtin_names().into_iter().map(table).collect();
+        let tables: Vec<_> = builtin::NAMES.into_iter().map(table).collect();
         Ok(tables.join("\n"))
     }
 
@@ -85,7 +89,7 @@ impl Editor {
         self.text()?;
         let _lock = lock().with_context(|| format!("{} cannot be opened", folder.display()))?;
         // It may come to hold tokens, so a new one is private.
-        source::write_atomically(&target, self.preview(change)?.as_bytes(), 0o600)
+        files::write_atomically(&target, self.preview(change)?.as_bytes(), 0o600)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::{fmt, path::Path};
 
-use crate::model::text::escape_line;
+use prompthost_core::model::text::escape_line;
 
 /// It never quotes the line, or a value that might be a secret: errors end up in logs.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -6,14 +6,16 @@ use std::{
 };
 
 use http::{HeaderName, HeaderValue, Method, header};
+use prompthost_core::{
+    grants::{DirGrant, Grants, HttpGrant, Secret},
+    model::{Globs, is_plugin_name},
+};
 
 use super::{
-    names,
+    keys,
+    names::{self, slug},
     node::{Node, Result},
-    plugin::check_name,
-    types::{DirGrant, Grants, HttpGrant, Secret},
 };
-use crate::model::Globs;
 
 const METHODS: [(&str, Method); 7] = [
     ("GET", Method::GET),
@@ -63,7 +65,7 @@ fn dir(name: &str, node: &Node) -> Result<DirGrant> {
             exclude: Globs::default(),
         });
     }
-    node.only(&["path", "dotfiles", "exclude"])?;
+    node.only(keys::DIR)?;
     Ok(DirGrant {
         path: path(&node.require("path", "\"~/src\"")?)?,
         dotfiles: node.read("dotfiles", Node::flag)?.unwrap_or(false),
@@ -88,7 +90,7 @@ fn path(node: &Node) -> Result<PathBuf> {
 }
 
 fn http(table: &Node) -> Result<HttpGrant> {
-    table.only(&["url", "methods", "headers", "private"])?;
+    table.only(keys::HTTP_GRANT)?;
     let node = table.require("url", "\"https://api.example.com/v1/\"")?;
     let (url, text) = node.url()?;
     if url.query().is_some() {
@@ -139,4 +141,17 @@ fn embed(node: &Node) -> Result<String> {
     let name = node.text()?;
     check_name(&name, node)?;
     Ok(name)
+}
+
+pub fn check_name(name: &str, node: &Node) -> Result<()> {
+    if is_plugin_name(name) {
+        return Ok(());
+    }
+    Err(node.error(
+        "has an invalid plugin name",
+        format!(
+            "use lower-case letters, digits and `-`, starting with a letter, as in `{}`",
+            slug(name)
+        ),
+    ))
 }

@@ -2,13 +2,15 @@
 
 use std::path::Path;
 
+use prompthost_core::model::text::{closest, quoted};
+
 use super::{
     error::ConfigError,
+    keys,
     node::{Document, Node, Result},
     plugin, server,
     types::{PluginConfig, ServerConfig, Source},
 };
-use crate::model::text::{closest, quoted};
 
 /// Disabled plugins are included, and grants and tokens are left unread, so an admin's shell does
 /// not need the server's secrets.
@@ -29,7 +31,7 @@ impl Inventory {
     pub fn parse(path: &Path, text: &str) -> Result<Self> {
         let document = Document::parse(path, text)?;
         let root = document.root();
-        root.only(&server::KEYS)?;
+        root.only(keys::SERVER)?;
         let server = ServerConfig {
             trusted_keys: root.read("trusted_keys", server::trusted_keys)?.flatten(),
             ..ServerConfig::default()

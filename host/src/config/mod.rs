@@ -5,6 +5,8 @@ mod edit;
 mod error;
 mod grants;
 mod inventory;
+pub mod keys;
+mod location;
 mod names;
 mod node;
 mod plugin;
@@ -15,25 +17,21 @@ mod types;
 
 use std::{
     collections::HashMap,
-    fs::File,
-    io::{self, Read},
     path::{Path, PathBuf},
 };
 
 use node::Document;
+use prompthost_core::model::text::quoted;
 
+use self::location::is_absent;
 pub use self::{
-    auth::is_loopback,
     edit::{Draft, Editor, NewPlugin},
     error::ConfigError,
     inventory::{Installed, Inventory},
+    location::{Location, read_text},
     names::{parse_digest, resolve, slug},
     types::*,
 };
-use crate::model::text::quoted;
-
-/// Room for tens of thousands of plugins.
-const MAX_FILE_SIZE: u64 = 16 << 20;
 
 /// Everything that a command needs to know of the admin's wishes.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -43,42 +41,8 @@ pub struct Config {
     /// For the built-in set, the file that replaces it once it exists.
     pub awaited: Option<PathBuf>,
     pub server: ServerConfig,
-    /// The enabled ones, in the file's order.
-    pub plugins: Vec<PluginEntry>,
-}
-
-/// An error in a plugin's table stops that plugin alone.
-#[derive(Debug, Clone, PartialEq)]
-pub struct PluginEntry {
-    pub name: String,
-    pub config: Result<PluginConfig, ConfigError>,
-}
-
-/// Where the config file is, or would be.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Location {
-    /// By `--config` or `PROMPTHOST_CONFIG`.
-    Named(PathBuf),
-    /// In the user's config folder.
-    Default(PathBuf),
-}
-
-impl Location {
-    /// Never the working directory: clients start servers inside repositories that the user may
-    /// not trust. `None` if nothing is named and the user has no home.
-    pub fn find(explicit: Option<&Path>) -> Option<Self> {
-        let from_variable = std::env::var_os("PROMPTHOST_CONFIG").filter(|path| !path.is_empty());
-        if let Some(named) = explicit.or(from_variable.as_deref().map(Path::new)) {
-            return Some(Self::Named(names::resolve(named, Path::new(""))));
-        }
-        let folder = dirs::config_dir().filter(|folder| folder.is_absolute())?;
-        Some(Self::Default(folder.join("prompthost/prompthost.toml")))
-    }
-
-    pub fn path(&self) -> &Path {
-        let (Self::Named(path) | Self::Default(path)) = self;
-        path
-    }
+    /// The enabled ones by name, in the file's order. An error in a table stops that plugin alone.
+    pub plugins: Vec<(String, Result<PluginConfig, ConfigError>)>,
 }
 
 impl Config {
@@ -154,47 +118,11 @@ impl Config {
                     "rename one of the files, or give each a name in a config file",
                 ));
             }
-            let config = Ok(PluginConfig::new(source));
-            plugins.push(PluginEntry { name, config });
+            plugins.push((name, Ok(PluginConfig::new(source))));
         }
         Ok(Self {
             plugins,
             ..Self::default()
         })
     }
-}
-
-/// A dangling link or an unreadable folder is a fault to report, not an absent file.
-fn is_absent(path: &Path) -> bool {
-    use io::ErrorKind::{NotADirectory, NotFound};
-    let found = path.symlink_metadata();
-    found.is_err_and(|error| matches!(error.kind(), NotFound | NotADirectory))
-}
-
-/// The text of the config file at `path`.
-pub fn read_text(path: &Path) -> Result<String, ConfigError> {
-    let fail = |cause: &str, fix: &str| ConfigError::new(cause, fix).in_file(path, None);
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(MAX_FILE_SIZE + 1).read_to_end(&mut bytes))
-        .map_err(|error| match error.kind() {
-            io::ErrorKind::NotFound => fail(
-                "the config file does not exist",
-                "create it, or correct --config or PROMPTHOST_CONFIG",
-            ),
-            _ => fail(
-                &format!("the config file cannot be read: {error}"),
-                "name a TOML file that this user may read",
-            ),
-        })?;
-    if bytes.len() as u64 > MAX_FILE_SIZE {
-        let cause = format!("the config file is over {} MiB", MAX_FILE_SIZE >> 20);
-        return Err(fail(&cause, "check that this is the right file"));
-    }
-    String::from_utf8(bytes).map_err(|error| {
-        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-        let line = valid.split(|byte| *byte == b'\n').count();
-        ConfigError::new("the config file is not UTF-8", "save it as UTF-8")
-            .in_file(path, Some(line))
-    })
 }

@@ -3,16 +3,18 @@
 use std::path::{Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
+use prompthost_core::{
+    grants::policy::is_loopback,
+    model::{
+        is_plugin_name,
+        text::{fold_accents, quoted},
+    },
+};
 use url::Url;
 
 use super::{
-    auth::is_loopback,
     error::ConfigError,
     types::{Remote, Source},
-};
-use crate::model::{
-    is_plugin_name,
-    text::{fold_accents, quoted},
 };
 
 /// The plugin name nearest to `text`.

@@ -3,13 +3,13 @@
 use std::{cell::OnceCell, ops::RangeInclusive, path::Path, time::Duration};
 
 use bytesize::ByteSize;
+use prompthost_core::model::text::{closest, quoted};
 use toml::{
     Spanned,
     de::{DeTable, DeValue},
 };
 
-use super::error::ConfigError;
-use crate::model::text::{closest, quoted};
+use super::{error::ConfigError, keys::Key};
 
 pub type Result<T> = std::result::Result<T, ConfigError>;
 
@@ -142,12 +142,13 @@ impl<'a> Node<'a> {
     }
 
     /// Checks that this is a table with no keys but the `known` ones.
-    pub fn only(&self, known: &[&str]) -> Result<()> {
+    pub fn only(&self, keys: &[Key]) -> Result<()> {
+        let known = Vec::from_iter(keys.iter().map(|key| key.name));
         let entries = self.entries()?;
         let Some((name, node)) = entries.iter().find(|(name, _)| !known.contains(name)) else {
             return Ok(());
         };
-        Err(node.error("is an unknown key", suggest(name, known)))
+        Err(node.error("is an unknown key", suggest(name, &known)))
     }
 
     pub fn get(&self, name: &str) -> Option<Self> {

@@ -2,52 +2,37 @@
 
 use std::time::Duration;
 
+use prompthost_core::{grants::Limits, model::Object};
 use serde_json::Value;
 use toml::de::DeValue;
 
 use super::{
-    PluginEntry, grants,
-    names::slug,
+    grants::{self, check_name},
+    keys,
+    names::parse_digest,
     node::{Node, Result},
-    server,
-    types::{Exposure, Limits, PluginConfig, ServerConfig, Source},
+    types::{Exposure, Places, PluginConfig, ServerConfig, Source},
 };
-use crate::model::{Object, is_plugin_name};
-
-const KEYS: [&str; 12] = [
-    "source",
-    "sha256",
-    "update_from",
-    "enabled",
-    "prefix",
-    "hide",
-    "allow",
-    "settings",
-    "limits",
-    "dirs",
-    "http",
-    "embeds",
-];
 
 /// The enabled plugins. A disabled one's values are not read, so its variables need not be set.
-pub fn entries(plugins: &Node, server: &ServerConfig) -> Result<Vec<PluginEntry>> {
+pub fn entries(
+    plugins: &Node,
+    server: &ServerConfig,
+) -> Result<Vec<(String, Result<PluginConfig>)>> {
     let is_disabled = |table: &Node| {
         table.read("enabled", Node::flag) == Ok(Some(false)) && no_server_keys(table).is_ok()
     };
     let entries = plugins.entries()?.into_iter();
     Ok(entries
         .filter(|(_, table)| !is_disabled(table))
-        .map(|(name, table)| PluginEntry {
-            name: name.to_owned(),
-            config: plugin(name, &table, server),
-        })
+        .map(|(name, table)| (name.to_owned(), plugin(name, &table, server)))
         .collect())
 }
 
-fn plugin(name: &str, table: &Node, server: &ServerConfig) -> Result<PluginConfig> {
+pub fn plugin(name: &str, table: &Node, server: &ServerConfig) -> Result<PluginConfig> {
     check_name(name, table)?;
     no_server_keys(table)?;
-    table.only(&KEYS)?;
+    table.only(keys::PLUGIN)?;
     table.read("enabled", Node::flag)?;
     table.read("update_from", Node::text)?;
     Ok(PluginConfig {
@@ -64,8 +49,9 @@ fn plugin(name: &str, table: &Node, server: &ServerConfig) -> Result<PluginConfi
 
 /// A key that is added at the end of the file lands in the last plugin's table.
 fn no_server_keys(table: &Node) -> Result<()> {
-    let mut keys = server::KEYS.iter().filter(|key| !KEYS.contains(key));
-    match keys.find_map(|key| table.get(key)) {
+    let is_shared = |name| keys::PLUGIN.iter().any(|key| key.name == name);
+    let mut misplaced = keys::SERVER.iter().filter(|key| !is_shared(key.name));
+    match misplaced.find_map(|key| table.get(key.name)) {
         Some(node) => Err(node.error("concerns the whole server", "move it above the first table")),
         None => Ok(()),
     }
@@ -87,7 +73,7 @@ pub fn ungranted(table: &Node, server: &ServerConfig) -> Result<PluginConfig> {
         sha256: table.read("sha256", digest)?,
         trusted_keys: server.trusted_keys.clone(),
         settings: table.read("settings", object)?.unwrap_or_default(),
-        places: super::Places {
+        places: Places {
             table: Some(table.file_and_line()),
             settings: table.read("settings", places)?.unwrap_or_default(),
         },
@@ -106,21 +92,8 @@ pub fn source(node: &Node) -> Result<Source> {
     Source::parse(&node.expanded()?, node.folder()).map_err(|error| node.place(error))
 }
 
-pub fn check_name(name: &str, node: &Node) -> Result<()> {
-    if is_plugin_name(name) {
-        return Ok(());
-    }
-    Err(node.error(
-        "has an invalid plugin name",
-        format!(
-            "use lower-case letters, digits and `-`, starting with a letter, as in `{}`",
-            slug(name)
-        ),
-    ))
-}
-
 fn digest(node: &Node) -> Result<String> {
-    super::parse_digest(&node.text()?).ok_or_else(|| {
+    parse_digest(&node.text()?).ok_or_else(|| {
         let fix = "give the 64 hex digits that `sha256sum` prints for the plugin";
         node.error("is not a SHA-256 digest", fix)
     })
@@ -148,7 +121,7 @@ fn glob(node: &Node) -> Result<String> {
 
 fn limits(table: &Node) -> Result<Limits> {
     const WASM_PAGE: usize = 64 << 10;
-    table.only(&["time", "memory", "output"])?;
+    table.only(keys::LIMITS)?;
     let time = |node: &Node| node.duration(Duration::from_millis(1)..=Duration::from_hours(1));
     let memory = |node: &Node| node.size(WASM_PAGE..=Limits::PLUGIN_MEMORY);
     let output = |node: &Node| node.size(1..=Limits::PLUGIN_MEMORY);

@@ -7,33 +7,20 @@ use base64::prelude::*;
 use super::{
     auth,
     error::ConfigError,
+    keys,
     node::{Node, Result},
     types::{HttpConfig, LogFormat, RateLimit, ServerConfig},
 };
 
-pub const KEYS: [&str; 11] = [
-    "plugins",
-    "tools",
-    "page_size",
-    "single_message_clients",
-    "escape_prompts",
-    "subscription_interval",
-    "log_format",
-    "rate_limit",
-    "http",
-    "auth",
-    "trusted_keys",
-];
-
 /// A key in error keeps its `previous` value.
 pub fn read(root: &Node, previous: &ServerConfig) -> (ServerConfig, Vec<ConfigError>) {
-    let mut errors = Vec::from_iter(root.only(&KEYS).err());
+    let mut errors = Vec::from_iter(root.only(keys::SERVER).err());
     let auth = auth::read(root, &previous.auth, &mut errors);
     let default = ServerConfig::default();
     let mut keys = Keys { root, errors };
     let trusted_keys = match keys.read("trusted_keys", trusted_keys, &previous.trusted_keys) {
         // The unknown key may be a misspelt `trusted_keys`.
-        None if root.only(&KEYS).is_err() => previous.trusted_keys.clone(),
+        None if root.only(keys::SERVER).is_err() => previous.trusted_keys.clone(),
         keys => keys.flatten(),
     };
     let server = ServerConfig {
@@ -129,7 +116,7 @@ fn rate_limit(node: &Node) -> Result<Option<RateLimit>> {
         return Ok(on.then(RateLimit::default));
     }
     let per_second = if node.value.is_table() {
-        node.only(&["per_second", "burst"])?;
+        node.only(keys::RATE_LIMIT)?;
         node.require("per_second", "100")?.count()?
     } else {
         node.count()?
@@ -139,15 +126,7 @@ fn rate_limit(node: &Node) -> Result<Option<RateLimit>> {
 }
 
 fn http(table: &Node) -> Result<HttpConfig> {
-    table.only(&[
-        "allowed_hosts",
-        "allowed_origins",
-        "grants_without_login",
-        "max_sessions",
-        "max_connections",
-        "max_body",
-        "read_timeout",
-    ])?;
+    table.only(keys::HTTP)?;
     let default = HttpConfig::default();
     Ok(HttpConfig {
         allowed_hosts: table

@@ -1,5 +1,6 @@
 use std::time::Duration;
 
+use prompthost_core::grants::Grants;
 use serde_json::json;
 
 use super::*;
@@ -13,7 +14,7 @@ fn parse(text: &str) -> Result<Config, ConfigError> {
 
 fn plugin(lines: &str) -> Result<PluginConfig, ConfigError> {
     let text = format!("[plugins.a]\nsource = 'a.wasm'\n{lines}");
-    parse(&text).unwrap().plugins.remove(0).config
+    parse(&text).unwrap().plugins.remove(0).1
 }
 
 #[track_caller]
@@ -210,7 +211,7 @@ fn a_running_server_keeps_only_the_keys_in_error() {
     assert_eq!(errors.len(), 2);
     assert_eq!((config.server.page_size, config.server.tools), (2, false));
     assert_eq!(config.server.auth, previous.auth);
-    assert!(config.plugins[0].config.is_ok());
+    assert!(config.plugins[0].1.is_ok());
 }
 
 #[test]
@@ -229,14 +230,14 @@ fn a_broken_or_disabled_plugin_leaves_the_others() {
     let text = "\u{feff}[plugins.z]\r\nsource = 'builtin:z'\r\n[plugins.Bad_Name]\r\nsource = 'a'\r\n\
         [plugins.off]\r\nenabled = false\r\nsource = '${PROMPTHOST_UNSET}'\r\n[plugins.bare]\r\n";
     let plugins = parse(text).unwrap().plugins;
-    let names: Vec<_> = plugins.iter().map(|entry| entry.name.as_str()).collect();
+    let names: Vec<_> = plugins.iter().map(|entry| entry.0.as_str()).collect();
     assert_eq!(names, ["z", "Bad_Name", "bare"]);
     assert_eq!(
-        plugins[0].config,
+        plugins[0].1,
         Ok(PluginConfig::new(Source::Builtin("z".into())))
     );
-    assert_error(plugins[1].config.as_ref().unwrap_err(), 3, "`bad-name`");
-    assert_error(plugins[2].config.as_ref().unwrap_err(), 8, "add source =");
+    assert_error(plugins[1].1.as_ref().unwrap_err(), 3, "`bad-name`");
+    assert_error(plugins[2].1.as_ref().unwrap_err(), 8, "add source =");
 }
 
 #[test]
@@ -252,7 +253,7 @@ fn files_give_their_plugins_names() {
         ("builtin:code-assist", "code-assist"),
     ] {
         let config = Config::find(None, &[source.to_owned()], &[]).unwrap();
-        assert_eq!(config.plugins[0].name, name);
+        assert_eq!(config.plugins[0].0, name);
     }
     let twice = Config::find(None, &["a/x.wasm".into(), "b/X.wasm".into()], &[]);
     assert!(
@@ -261,4 +262,39 @@ fn files_give_their_plugins_names() {
             .to_string()
             .contains("both be the plugin \"x\"")
     );
+}
+
+#[test]
+fn each_documented_default_is_what_leaving_its_key_out_means() {
+    let plugin = "[plugins.a]\nsource = 'a'";
+    for (table, keys) in [
+        ("", keys::SERVER),
+        ("[http]", keys::HTTP),
+        ("[auth]", keys::AUTH),
+        ("[auth.tokens.a]\ntoken = '0123456789abcdef'", keys::TOKEN),
+        (
+            "[auth.oauth]\nissuer = 'https://a'\naudience = 'https://b'",
+            keys::OAUTH,
+        ),
+        (plugin, keys::PLUGIN),
+        (&format!("{plugin}\n[plugins.a.limits]"), keys::LIMITS),
+        (
+            &format!("{plugin}\n[plugins.a.dirs.b]\npath = 'b'"),
+            keys::DIR,
+        ),
+        (
+            &format!("{plugin}\n[[plugins.a.http]]\nurl = 'https://a'"),
+            keys::HTTP_GRANT,
+        ),
+    ] {
+        let bare = parse(table).unwrap();
+        assert!(bare.plugins.iter().all(|(_, config)| config.is_ok()));
+        for key in keys
+            .iter()
+            .filter(|it| !["", keys::REQUIRED].contains(&it.default))
+        {
+            let text = format!("{table}\n{} = {}", key.name, key.default);
+            assert_eq!(parse(&text).unwrap(), bare, "{text}");
+        }
+    }
 }

@@ -3,49 +3,54 @@
 use std::{pin::pin, sync::Arc, time::Duration};
 
 use anyhow::Result;
+use prompthost_core::{declared::BadSetting, long_work};
+use prompthost_pack as pack;
 use tokio::{sync::Semaphore, task::spawn_blocking, time::timeout};
 
 use super::stamp::Stamp;
 use crate::{
-    catalog::{BadSetting, Member},
+    catalog::ValidatedPlugin,
     config::{PluginConfig, Source},
-    long_work, pack,
     sandbox::Sandbox,
     source::{self, Package},
 };
 
 /// A plugin that loaded.
 #[derive(Clone)]
-pub struct Good {
-    pub member: Arc<Member>,
-    /// What `member` was made with.
+pub struct LastGood {
+    pub validated: Arc<ValidatedPlugin>,
+    /// What `validated` was made with.
     pub config: PluginConfig,
     /// The trusted key that signed its bytes.
     signer: Option<String>,
     files: Arc<pack::Files>,
 }
 
-impl Good {
+impl LastGood {
     /// Whether the pin and the trusted keys of `config` let these bytes run.
     pub fn check(&self, config: &PluginConfig) -> Result<()> {
-        source::permit(config, self.member.plugin.digest(), self.signer.as_deref())
+        source::permit(
+            config,
+            self.validated.plugin.digest(),
+            self.signer.as_deref(),
+        )
     }
 
     /// Takes the grants and limits of `config`. It runs no guest code, so it is done at once.
-    pub fn regrant(&mut self, config: &PluginConfig) {
+    pub fn apply_grants(&mut self, config: &PluginConfig) {
         if (&self.config.grants, self.config.limits) != (&config.grants, config.limits) {
-            self.member = Arc::new(self.member.with_config(config));
+            self.validated = Arc::new(self.validated.with_config(config));
             self.config.grants = config.grants.clone();
             self.config.limits = config.limits;
         }
     }
 
     /// The same bytes under `config`, whose grants and limits it has already.
-    async fn resettle(mut self, config: &PluginConfig) -> Result<Self> {
+    async fn apply_settings(mut self, config: &PluginConfig) -> Result<Self> {
         if self.config.settings != config.settings {
-            let plugin = self.member.plugin.described_for(config).await?;
-            self.member = Arc::new(long_work::run(true, || {
-                Member::new(plugin, &config.settings)
+            let plugin = self.validated.plugin.described_for(config).await?;
+            self.validated = Arc::new(long_work::run(true, || {
+                ValidatedPlugin::new(plugin, &config.settings)
             })?);
         }
         self.config = config.clone();
@@ -56,28 +61,28 @@ impl Good {
 pub struct Job {
     pub name: String,
     pub config: PluginConfig,
-    pub previous: Option<Good>,
+    pub previous: Option<LastGood>,
 }
 
-pub struct Outcome {
+pub struct Attempt {
     /// The state of the plugin's files just before they were read.
     pub stamp: Stamp,
-    pub result: Result<Good>,
+    pub result: Result<LastGood>,
     /// Why `result` holds the last good bytes rather than the present ones.
-    pub setback: Option<anyhow::Error>,
+    pub fallback_cause: Option<anyhow::Error>,
     /// Whether it failed to download, which the next try may not.
-    pub may_pass: bool,
+    pub is_transient: bool,
 }
 
 /// What all jobs share.
-pub struct Workshop {
+pub struct LoadContext {
     pub sandbox: Result<Arc<Sandbox>, String>,
     turns: Semaphore,
     /// Each job that is reading files holds a copy.
     readers: Arc<()>,
 }
 
-impl Workshop {
+impl LoadContext {
     /// Enough to keep the cores busy while some wait for the disk.
     const PARALLEL_LOADS: usize = 8;
     const TURN: Duration = Duration::from_millis(100);
@@ -98,41 +103,41 @@ impl Workshop {
 }
 
 impl Job {
-    pub async fn run(self, workshop: &Workshop) -> Outcome {
-        let turn = workshop.turns.acquire().await;
-        let mut loading = pin!(self.attempt(workshop));
+    pub async fn run(self, context: &LoadContext) -> Attempt {
+        let turn = context.turns.acquire().await;
+        let mut loading = pin!(self.attempt(context));
         // A slow plugin goes on without its turn, so that it holds nobody up.
-        if let Ok(outcome) = timeout(Workshop::TURN, &mut loading).await {
-            return outcome;
+        if let Ok(attempt) = timeout(LoadContext::TURN, &mut loading).await {
+            return attempt;
         }
         drop(turn);
         loading.await
     }
 
-    async fn attempt(&self, workshop: &Workshop) -> Outcome {
-        let (stamp, package) = self.read(workshop).await;
-        let may_pass = package.is_err() && matches!(self.config.source, Source::Remote(_));
+    async fn attempt(&self, context: &LoadContext) -> Attempt {
+        let (stamp, package) = self.read(context).await;
+        let is_transient = package.is_err() && matches!(self.config.source, Source::Remote(_));
         let is_withdrawn = self.is_withdrawn(&package);
         let mut result = self
-            .load(package, workshop)
+            .load(package, context)
             .await
             .map_err(|error| self.placed(error));
-        let mut setback = None;
+        let mut fallback_cause = None;
         if result.is_err()
             && !is_withdrawn
             && let Some(kept) = self.last_good().await
         {
-            setback = std::mem::replace(&mut result, Ok(kept)).err();
+            fallback_cause = std::mem::replace(&mut result, Ok(kept)).err();
         }
-        Outcome {
+        Attempt {
             stamp,
             result,
-            setback,
-            may_pass,
+            fallback_cause,
+            is_transient,
         }
     }
 
-    async fn read(&self, workshop: &Workshop) -> (Stamp, Result<Package>) {
+    async fn read(&self, context: &LoadContext) -> (Stamp, Result<Package>) {
         let config = self.config.clone();
         if let Source::Remote(remote) = &config.source {
             return (
@@ -140,7 +145,7 @@ impl Job {
                 source::open_remote(remote, &config).await,
             );
         }
-        let reader = workshop.readers.clone();
+        let reader = context.readers.clone();
         let read = spawn_blocking(move || {
             let _reading = reader;
             (Stamp::of(&config), source::open(&config))
@@ -166,25 +171,26 @@ impl Job {
             .is_some_and(|good| !good.files.is_subset(files))
     }
 
-    async fn load(&self, package: Result<Package>, workshop: &Workshop) -> Result<Good> {
-        let sandbox = workshop.sandbox.clone().map_err(anyhow::Error::msg)?;
+    async fn load(&self, package: Result<Package>, context: &LoadContext) -> Result<LastGood> {
+        let sandbox = context.sandbox.clone().map_err(anyhow::Error::msg)?;
         let package = package?;
         let is_signed = self.config.trusted_keys.is_some();
         let signer = long_work::run(is_signed, || source::verify(&self.config, &package))?;
         let files = Arc::new(package.files);
-        let same_bytes = |good: &Good| good.member.plugin.digest() == package.wasm.digest();
+        let same_bytes = |good: &LastGood| good.validated.plugin.digest() == package.wasm.digest();
         if let Some(previous) = self.previous.clone().filter(same_bytes) {
-            return Good {
+            return LastGood {
                 signer,
                 files,
                 ..previous
             }
-            .resettle(&self.config)
+            .apply_settings(&self.config)
             .await;
         }
-        let member = Member::load(&sandbox, &self.name, package.wasm, &self.config).await?;
-        Ok(Good {
-            member: Arc::new(member),
+        let validated =
+            ValidatedPlugin::load(&sandbox, &self.name, package.wasm, &self.config).await?;
+        Ok(LastGood {
+            validated: Arc::new(validated),
             config: self.config.clone(),
             signer,
             files,
@@ -201,24 +207,24 @@ impl Job {
     }
 
     /// Bytes from another source are no stand-in: the admin has stopped asking for them.
-    async fn last_good(&self) -> Option<Good> {
+    async fn last_good(&self) -> Option<LastGood> {
         let previous = self.previous.clone()?;
         previous.check(&self.config).ok()?;
         if previous.config.source != self.config.source {
             return None;
         }
-        previous.resettle(&self.config).await.ok()
+        previous.apply_settings(&self.config).await.ok()
     }
 }
 
-impl Outcome {
+impl Attempt {
     /// For a job that was cancelled or panicked.
     pub fn lost(error: tokio::task::JoinError) -> Self {
         Self {
             stamp: Stamp::default(),
             result: Err(error.into()),
-            setback: None,
-            may_pass: false,
+            fallback_cause: None,
+            is_transient: false,
         }
     }
 }

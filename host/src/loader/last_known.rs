@@ -3,13 +3,13 @@
 
 use std::{path::Path, sync::Arc};
 
+use prompthost_core::model::{Manifest, sha256};
 use serde::{Deserialize, Serialize};
 
-use super::job::Good;
+use super::job::LastGood;
 use crate::{
     cache::Cache,
-    config::{Exposure, PluginEntry},
-    model::{Manifest, sha256},
+    config::{Exposure, PluginConfig},
 };
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -25,10 +25,10 @@ pub struct Key(String);
 
 impl Key {
     /// A name belongs to its config file or, without one, to its source.
-    pub fn new(config_path: Option<&Path>, entry: &PluginEntry) -> Self {
-        let source = entry.config.as_ref().ok().filter(|_| config_path.is_none());
+    pub fn new(config_path: Option<&Path>, name: &str, config: Option<&PluginConfig>) -> Self {
+        let source = config.filter(|_| config_path.is_none());
         let source = source.map(|config| &config.source);
-        Self(sha256(format!("{config_path:?} {source:?} {}", entry.name)))
+        Self(sha256(format!("{config_path:?} {source:?} {name}")))
     }
 
     pub fn recall(&self, cache: &Cache) -> Option<LastKnown> {
@@ -36,8 +36,8 @@ impl Key {
     }
 
     /// A manifest can be large, so a short summary beside it tells whether it needs writing.
-    pub fn remember(&self, cache: &Cache, good: &Good, exposure: Exposure) {
-        let plugin = &good.member.plugin;
+    pub fn remember(&self, cache: &Cache, good: &LastGood, exposure: Exposure) {
+        let plugin = &good.validated.plugin;
         let summary = sha256(format!(
             "{} {} {:?} {exposure:?}",
             env!("CARGO_PKG_VERSION"),

@@ -8,34 +8,17 @@ use tokio::{
     sync::watch,
 };
 
-use super::reloader::Reloader;
+use super::{
+    current::{Current, Served, Transport},
+    reloader::Reloader,
+};
 use crate::{
     catalog::Catalog,
     config::{Config, ServerConfig},
 };
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Transport {
-    Stdio,
-    Http,
-}
-
 #[derive(Clone)]
 pub struct Live(Arc<Current>);
-
-pub(super) struct Current {
-    pub transport: Transport,
-    pub server: ArcSwap<ServerConfig>,
-    pub served: watch::Sender<Option<Served>>,
-    pub changes: watch::Sender<()>,
-}
-
-#[derive(Clone)]
-pub(super) struct Served {
-    pub catalog: Arc<Catalog>,
-    /// Whether the start is over. Until then the catalog has only the plugins that loaded first.
-    pub is_settled: bool,
-}
 
 impl Live {
     /// Returns at once, so that a handshake need not wait for plugins to compile. From then on it

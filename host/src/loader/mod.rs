@@ -1,27 +1,28 @@
 //! Turns a config into a catalog, and keeps a server's catalog in step with its files.
 
+mod current;
 mod job;
 mod last_known;
 mod live;
+mod plugin_set;
 mod reloader;
-mod roster;
 mod scan;
 mod slot;
 mod stamp;
 mod watch;
 
-pub use self::live::{Live, Transport};
-use self::roster::Roster;
-use crate::{catalog::Catalog, config::Config, model::text::escape_block};
+pub use self::{current::Transport, live::Live};
+use self::{plugin_set::PluginSet, slot::report_failure};
+use crate::{catalog::Catalog, config::Config};
 
 /// Loads every plugin. One that fails is in the catalog with its cause.
 pub async fn load(config: &Config) -> Catalog {
-    let mut roster = Roster::new(config.clone());
-    while roster.is_loading() {
-        roster.advance().await;
+    let mut plugins = PluginSet::new(config.clone());
+    while plugins.is_loading() {
+        plugins.advance().await;
     }
-    roster.remember().await;
-    Catalog::merge(roster.entries(), config.server.page_size)
+    plugins.remember().await;
+    Catalog::merge(plugins.entries(), config.server.page_size)
 }
 
 /// Logs why each plugin that failed did so.
@@ -31,8 +32,4 @@ pub fn report_failures(catalog: &Catalog) {
             report_failure(&entry.name, &failure.cause);
         }
     }
-}
-
-fn report_failure(name: &str, cause: &str) {
-    tracing::error!("plugin {name:?} did not load: {}", escape_block(cause));
 }

@@ -9,10 +9,10 @@ use tokio::{
 };
 
 use super::{
-    live::{Current, Served, Transport},
-    roster::Roster,
+    current::{Current, Served, Transport},
+    plugin_set::PluginSet,
     scan::Scanner,
-    watch::{Bell, settle},
+    watch::{ChangeSignal, settle},
 };
 use crate::{
     catalog::{Catalog, Entry, Failure},
@@ -38,14 +38,14 @@ const NO_LOGIN: &str = "it has grants, and whoever can reach this server could u
 
 pub struct Reloader {
     current: Arc<Current>,
-    roster: Roster,
-    bell: Bell,
+    plugins: PluginSet,
+    signal: ChangeSignal,
     /// Absent only while it is at work on another thread.
     scanner: Option<Scanner>,
     look_at: Option<Instant>,
     /// Whether a file may have changed under a plugin that was loading.
     look_again: bool,
-    /// Set while the roster may hold something that the catalog does not.
+    /// Set while the plugin set may hold something that the catalog does not.
     swap_by: Option<Instant>,
     /// What the catalog was made with.
     served: Option<Arc<ServerConfig>>,
@@ -63,12 +63,12 @@ struct Start {
 
 impl Reloader {
     pub fn new(current: Arc<Current>, config: Config) -> Self {
-        let bell = Bell::default();
+        let signal = ChangeSignal::default();
         Self {
             current,
-            roster: Roster::new(config.clone()),
-            scanner: Some(Scanner::new(config, bell.clone())),
-            bell,
+            plugins: PluginSet::new(config.clone()),
+            scanner: Some(Scanner::new(config, signal.clone())),
+            signal,
             look_at: Some(Instant::now() + FIRST_LOOK),
             look_again: false,
             swap_by: Some(Instant::now() + START_STEP),
@@ -82,9 +82,9 @@ impl Reloader {
     }
 
     pub async fn run(mut self, mut hangups: Option<Signal>) {
-        let mut rings = self.bell.listen();
+        let mut signals = self.signal.listen();
         loop {
-            let loading = self.roster.is_loading();
+            let loading = self.plugins.is_loading();
             let is_due = self
                 .swap_by
                 .is_some_and(|by| !loading || by <= Instant::now());
@@ -92,9 +92,9 @@ impl Reloader {
                 self.swap().await;
                 continue;
             }
-            let retry_at = self.roster.next_retry();
+            let retry_at = self.plugins.next_retry();
             tokio::select! {
-                () = self.roster.advance(), if loading => {
+                () = self.plugins.advance(), if loading => {
                     self.start.iter_mut().for_each(|start| start.progress = Instant::now());
                     self.swap_by.get_or_insert_with(|| Instant::now() + GRACE);
                     if std::mem::take(&mut self.look_again) {
@@ -102,10 +102,10 @@ impl Reloader {
                     }
                 }
                 () = at(self.swap_by) => {}
-                () = at(retry_at) => self.roster.retry(),
+                () = at(retry_at) => self.plugins.retry(),
                 () = at(self.look_at) => self.look(Trust::Stamps).await,
-                Ok(()) = rings.changed() => {
-                    settle(&mut rings).await;
+                Ok(()) = signals.changed() => {
+                    settle(&mut signals).await;
                     self.look(Trust::Stamps).await;
                 }
                 Some(()) = async { hangups.as_mut()?.recv().await } => {
@@ -130,10 +130,10 @@ impl Reloader {
                 .server
                 .store(Arc::new(scanner.config.server.clone()));
         }
-        self.roster.follow(scanner.config.clone());
+        self.plugins.follow(scanner.config.clone());
         for (name, stamp) in &stamps {
             self.look_again |= self
-                .roster
+                .plugins
                 .refresh(name, (trust == Trust::Stamps).then_some(stamp));
         }
         self.look_at = scanner.next_look().map(Instant::from_std);
@@ -144,17 +144,17 @@ impl Reloader {
     /// Ends the start once every plugin has loaded, or the rest are not worth waiting for.
     fn advance_start(&mut self) {
         let Some(start) = &mut self.start else { return };
-        if self.roster.is_loading() {
+        if self.plugins.is_loading() {
             if self.served.is_none() {
-                self.roster.recall_loading();
+                self.plugins.recall_loading();
             }
-            if self.roster.is_working() {
+            if self.plugins.is_working() {
                 start.progress = Instant::now();
             }
             if start.progress.elapsed() < START_PATIENCE && start.began.elapsed() < LONGEST_START {
                 return;
             }
-            let awaited = self.roster.awaited().join(", ");
+            let awaited = self.plugins.awaited().join(", ");
             tracing::warn!("serving the other plugins while still waiting for {awaited}");
         }
         self.start = None;
@@ -162,13 +162,13 @@ impl Reloader {
 
     /// What can be served. Over HTTP with no login, every user of the machine could use a grant.
     fn entries(&mut self, server: &ServerConfig) -> Vec<Entry> {
-        let mut entries = self.roster.entries();
+        let mut entries = self.plugins.entries();
         let is_open = self.current.transport == Transport::Http
             && !server.auth.is_set()
             && !server.http.grants_without_login;
         let told = std::mem::take(&mut self.refused);
         for entry in entries.iter_mut().filter(|_| is_open) {
-            let plugin = entry.state.as_ref().ok().map(|member| &member.plugin);
+            let plugin = entry.state.as_ref().ok().map(|validated| &validated.plugin);
             if let Some(plugin) = plugin.filter(|it| it.access().reaches_outside()) {
                 if !told.contains(&entry.name) {
                     tracing::warn!("plugin {:?} is unavailable: {NO_LOGIN}", entry.name);
@@ -184,7 +184,7 @@ impl Reloader {
         entries
     }
 
-    /// Replaces the catalog, if the roster differs from it. Calls in flight keep the old one.
+    /// Replaces the catalog, if the plugin set differs from it. Calls in flight keep the old one.
     async fn swap(&mut self) {
         let was_starting = self.start.is_some();
         self.advance_start();
@@ -216,8 +216,8 @@ impl Reloader {
             tracing::info!("reloaded; plugins enabled: {count}");
             self.current.changes.send_replace(());
         }
-        self.roster.report();
-        drop(self.roster.remember());
+        self.plugins.report();
+        drop(self.plugins.remember());
     }
 }
 

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::{
     stamp::{Stamp, Visit},
-    watch::{Bell, Watch},
+    watch::{ChangeSignal, Watch},
 };
 use crate::config::{self, Config};
 
@@ -17,7 +17,7 @@ const POLL_INTERVAL: Duration = Duration::from_secs(2);
 pub struct Scanner {
     /// The newest that parsed.
     pub config: Config,
-    bell: Bell,
+    signal: ChangeSignal,
     watch: Option<Watch>,
     unfinished_since: Option<Instant>,
     /// What the log has already been told.
@@ -25,10 +25,10 @@ pub struct Scanner {
 }
 
 impl Scanner {
-    pub fn new(config: Config, bell: Bell) -> Self {
+    pub fn new(config: Config, signal: ChangeSignal) -> Self {
         Self {
             config,
-            bell,
+            signal,
             watch: None,
             unfinished_since: None,
             complaints: Vec::new(),
@@ -37,15 +37,15 @@ impl Scanner {
 
     /// Brings `config` up to date, and returns each plugin's stamp. It blocks.
     pub fn scan(&mut self) -> Vec<(String, Stamp)> {
-        let mut watch = Watch::new(self.bell.clone());
+        let mut watch = Watch::new(self.signal.clone());
         let mut complaints = self.read_config(&mut watch);
         let mut visit = |visit: Visit<'_>| match visit {
             Visit::Path(path) => drop(watch.path(path)),
             Visit::Folder(path) => watch.folder(path),
         };
-        let stamps = self.config.plugins.iter().filter_map(|entry| {
-            let stamp = Stamp::visiting(entry.config.as_ref().ok()?, &mut visit);
-            Some((entry.name.clone(), stamp))
+        let stamps = self.config.plugins.iter().filter_map(|(name, config)| {
+            let stamp = Stamp::visiting(config.as_ref().ok()?, &mut visit);
+            Some((name.clone(), stamp))
         });
         let stamps = stamps.collect();
         complaints.extend(watch.failure().map(|error| {
@@ -84,13 +84,13 @@ impl Scanner {
             return Vec::new();
         }
         let text = config::read_text(&path);
-        if text.as_deref() == Ok("") || self.bell.config_is_being_written() {
+        if text.as_deref() == Ok("") || self.signal.config_is_being_written() {
             let since = unfinished_since.unwrap_or_else(Instant::now);
             if since.elapsed() < WRITER_PATIENCE {
                 self.unfinished_since = Some(since);
                 return Vec::new();
             }
-            self.bell.stop_waiting_for_writer();
+            self.signal.stop_waiting_for_writer();
         }
         match text.and_then(|text| Config::parse_over(&path, &text, &self.config.server)) {
             Ok((config, errors)) => {

@@ -2,17 +2,17 @@
 
 use std::time::Duration;
 
+use prompthost_core::model::text::escape_block;
 use tokio::{task::AbortHandle, time::Instant};
 
 use super::{
-    job::{Good, Outcome},
+    job::{Attempt, LastGood},
     last_known::{Key, LastKnown},
     stamp::Stamp,
 };
 use crate::{
     catalog::{Entry, Failure},
     config::{ConfigError, Exposure, PluginConfig},
-    model::text::escape_block,
 };
 
 const FIRST_PAUSE: Duration = Duration::from_secs(1);
@@ -21,13 +21,13 @@ const LONGEST_PAUSE: Duration = Duration::from_mins(5);
 pub struct Slot {
     pub key: Key,
     /// From the newest config.
-    pub wish: Result<PluginConfig, ConfigError>,
+    pub wanted: Result<PluginConfig, ConfigError>,
     /// Kept through a failure too, in case the config is mended before the file is.
-    pub good: Option<Good>,
+    pub good: Option<LastGood>,
     /// Why `good` is not served.
     failure: Option<String>,
     /// Why `good` is served in place of the present bytes.
-    setback: Option<String>,
+    fallback_cause: Option<String>,
     pub last_known: Option<LastKnown>,
     /// Whether `last_known` has changed since it was written to the cache.
     pub unsaved: bool,
@@ -41,13 +41,13 @@ pub struct Slot {
 }
 
 impl Slot {
-    pub fn new(key: Key, wish: Result<PluginConfig, ConfigError>) -> Self {
+    pub fn new(key: Key, wanted: Result<PluginConfig, ConfigError>) -> Self {
         Self {
             key,
-            failure: wish.as_ref().err().map(ToString::to_string),
-            wish,
+            failure: wanted.as_ref().err().map(ToString::to_string),
+            wanted,
             good: None,
-            setback: None,
+            fallback_cause: None,
             last_known: None,
             unsaved: false,
             stamp: Stamp::default(),
@@ -59,24 +59,24 @@ impl Slot {
     }
 
     /// Takes a new table, and applies at once whatever it revokes. Says whether a job is due.
-    pub fn ask(&mut self, wish: Result<PluginConfig, ConfigError>) -> bool {
+    pub fn reconfigure(&mut self, wanted: Result<PluginConfig, ConfigError>) -> bool {
         // The catalog alone applies `prefix`, `hide` and `allow`.
-        if let (Ok(old), Ok(new)) = (&mut self.wish, &wish)
+        if let (Ok(old), Ok(new)) = (&mut self.wanted, &wanted)
             && old.exposure != new.exposure
         {
             old.exposure = new.exposure.clone();
             self.note_offer();
         }
-        if self.wish == wish {
+        if self.wanted == wanted {
             return false;
         }
         self.stop();
         (self.retry_at, self.next_pause) = (None, FIRST_PAUSE);
-        self.wish = wish;
-        match (&self.wish, &mut self.good) {
+        self.wanted = wanted;
+        match (&self.wanted, &mut self.good) {
             (Err(error), _) => self.failure = Some(error.to_string()),
             (Ok(config), Some(good)) => {
-                good.regrant(config);
+                good.apply_grants(config);
                 if good.check(config).is_err() {
                     self.failure = Some("its new version is still loading".into());
                 }
@@ -86,15 +86,15 @@ impl Slot {
         true
     }
 
-    pub fn finish(&mut self, outcome: Outcome) {
+    pub fn finish(&mut self, attempt: Attempt) {
         self.job = None;
-        self.stamp = outcome.stamp;
-        self.setback = outcome.setback.map(|error| format!("{error:#}"));
-        if outcome.may_pass {
+        self.stamp = attempt.stamp;
+        self.fallback_cause = attempt.fallback_cause.map(|error| format!("{error:#}"));
+        if attempt.is_transient {
             self.retry_at = Some(Instant::now() + self.next_pause);
             self.next_pause = LONGEST_PAUSE.min(2 * self.next_pause);
         }
-        match outcome.result {
+        match attempt.result {
             Ok(good) => {
                 self.good = Some(good);
                 self.failure = None;
@@ -105,10 +105,10 @@ impl Slot {
     }
 
     fn note_offer(&mut self) {
-        if let (Some(good), Ok(config)) = (&self.good, &self.wish) {
+        if let (Some(good), Ok(config)) = (&self.good, &self.wanted) {
             self.unsaved = true;
             self.last_known = Some(LastKnown {
-                manifest: good.member.plugin.manifest().clone(),
+                manifest: good.validated.plugin.manifest().clone(),
                 exposure: config.exposure.clone(),
             });
         }
@@ -129,13 +129,13 @@ impl Slot {
                 cause: cause.clone(),
                 last_known,
             }),
-            (None, Some(good)) => Ok(good.member.clone()),
+            (None, Some(good)) => Ok(good.validated.clone()),
             (None, None) => Err(Failure {
                 cause: "it is still loading".into(),
                 last_known: Some(last_known?),
             }),
         };
-        let exposure = match &self.wish {
+        let exposure = match &self.wanted {
             Ok(config) => config.exposure.clone(),
             // Nobody can tell whom a broken table admits, so those who log in see nothing of it.
             Err(_) => Exposure {
@@ -156,12 +156,12 @@ impl Slot {
 
     /// Logs the plugin's trouble, once.
     pub fn report(&mut self, name: &str) {
-        let trouble = self.failure.as_ref().or(self.setback.as_ref());
+        let trouble = self.failure.as_ref().or(self.fallback_cause.as_ref());
         if self.job.is_some() || trouble == self.reported.as_ref() {
             return;
         }
         match trouble {
-            Some(cause) if self.failure.is_some() => super::report_failure(name, cause),
+            Some(cause) if self.failure.is_some() => report_failure(name, cause),
             Some(cause) => tracing::warn!(
                 "plugin {name:?} keeps its last good version: {}",
                 escape_block(cause)
@@ -176,4 +176,8 @@ impl Drop for Slot {
     fn drop(&mut self) {
         self.stop();
     }
+}
+
+pub fn report_failure(name: &str, cause: &str) {
+    tracing::error!("plugin {name:?} did not load: {}", escape_block(cause));
 }

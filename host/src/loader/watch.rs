@@ -24,11 +24,11 @@ const MAX_LINKS: usize = 40;
 const QUIET: Duration = Duration::from_millis(50);
 const BURST: Duration = Duration::from_millis(500);
 
-/// Rings for every [`Watch`] made from it. It holds whether the config is open for writing.
+/// Fires for every [`Watch`] made from it. It holds whether the config is open for writing.
 #[derive(Clone, Default)]
-pub struct Bell(watch::Sender<bool>);
+pub struct ChangeSignal(watch::Sender<bool>);
 
-impl Bell {
+impl ChangeSignal {
     pub fn listen(&self) -> watch::Receiver<bool> {
         self.0.subscribe()
     }
@@ -46,8 +46,8 @@ impl Bell {
 }
 
 /// Waits for the burst of events that has just begun to end.
-pub async fn settle(rings: &mut watch::Receiver<bool>) {
-    let quiet = async { while let Ok(Ok(())) = timeout(QUIET, rings.changed()).await {} };
+pub async fn settle(signals: &mut watch::Receiver<bool>) {
+    let quiet = async { while let Ok(Ok(())) = timeout(QUIET, signals.changed()).await {} };
     let _ = timeout(BURST, quiet).await;
 }
 
@@ -67,12 +67,12 @@ pub struct Watch {
 }
 
 impl Watch {
-    pub fn new(bell: Bell) -> Self {
+    pub fn new(signal: ChangeSignal) -> Self {
         let interests = Arc::<Mutex<Interests>>::default();
         let shared = interests.clone();
         let hear = move |event: notify::Result<Event>| match event {
-            Ok(event) if !event.need_rescan() => shared.lock().hear(&event, &bell),
-            _ => bell.0.send_modify(|_| {}),
+            Ok(event) if !event.need_rescan() => shared.lock().hear(&event, &signal),
+            _ => signal.0.send_modify(|_| {}),
         };
         let kinds = EventKindMask::CORE | EventKindMask::ACCESS_CLOSE;
         let config = notify::Config::default().with_event_kinds(kinds);
@@ -145,7 +145,7 @@ impl Watch {
         let Err(error) = watcher.watch(folder, RecursiveMode::NonRecursive) else {
             return;
         };
-        // A folder that has just gone rings from its parent. One that may only be passed
+        // A folder that has just gone signals from its parent. One that may only be passed
         // through, as others' homes often are, is not this user's to replace.
         let harmless = match &error.kind {
             notify::ErrorKind::Io(error) => matches!(
@@ -169,7 +169,7 @@ fn is_busy_way_through(entry: &Path, rest: &Path) -> bool {
 }
 
 impl Interests {
-    fn hear(&self, event: &Event, bell: &Bell) {
+    fn hear(&self, event: &Event, signal: &ChangeSignal) {
         if !event.paths.iter().any(|path| self.cover(path)) {
             return;
         }
@@ -177,7 +177,7 @@ impl Interests {
             .config
             .as_ref()
             .is_some_and(|c| event.paths.contains(c));
-        bell.0.send_modify(|writing| match event.kind {
+        signal.0.send_modify(|writing| match event.kind {
             _ if !of_config => {}
             // Only Linux goes on to report that the writer has closed the file.
             EventKind::Modify(ModifyKind::Data(_)) => *writing = cfg!(target_os = "linux"),

@@ -14,6 +14,10 @@ use std::{
 };
 
 use parking_lot::Mutex;
+use prompthost_core::{
+    long_work,
+    model::{Caller, Error, ErrorKind, Result, Size},
+};
 use tokio::sync::{Notify, watch};
 use tokio_util::task::AbortOnDropHandle;
 
@@ -21,8 +25,6 @@ use crate::{
     catalog::Catalog,
     config::Exposure,
     loader::Live,
-    long_work,
-    model::{Caller, Error, ErrorKind, Result, Size},
     shares::{Claim, Share, Shares},
     telemetry::audit,
 };
@@ -213,9 +215,9 @@ async fn changed_lists(old: &Catalog, new: &Catalog, caller: &Caller) -> Vec<Not
 /// The identities of the plugins that list resources as they run.
 fn listers(catalog: &Catalog) -> Vec<(usize, &Exposure)> {
     let loaded = catalog.entries().filter_map(|entry| {
-        let member = entry.state.as_ref().ok()?;
-        let lists = member.plugin.manifest().lists_resources;
-        lists.then_some((Arc::as_ptr(member).addr(), &entry.exposure))
+        let validated = entry.state.as_ref().ok()?;
+        let lists = validated.plugin.manifest().lists_resources;
+        lists.then_some((Arc::as_ptr(validated).addr(), &entry.exposure))
     });
     loaded.collect()
 }

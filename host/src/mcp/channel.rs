@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use prompthost_core::model::{Error, ErrorKind, Result};
 use rmcp::{
     Peer, RoleServer,
     model::{
@@ -21,7 +22,6 @@ use super::{
     changes::{Listener, Notice},
     outgoing::Sink,
 };
-use crate::model::{Error, ErrorKind, Result};
 
 /// Open questions and listens in one session.
 const MAX_WAITING: usize = 256;

@@ -2,6 +2,10 @@
 
 use std::sync::Arc;
 
+use prompthost_core::model::{
+    MAX_NAME,
+    text::{quoted, shortened},
+};
 use rmcp::{
     ErrorData,
     model::{ElicitationCapability, ErrorCode, InitializeRequestParams, RequestMetaObject},
@@ -12,10 +16,6 @@ use super::revision::Revision;
 use crate::{
     clients::{Loses, Quirks},
     config::ServerConfig,
-    model::{
-        MAX_NAME,
-        text::{quoted, shortened},
-    },
 };
 
 const VERSION: &str = "io.modelcontextprotocol/protocolVersion";

@@ -6,10 +6,10 @@ use std::{
 };
 
 use parking_lot::Mutex;
+use prompthost_core::model::Caller;
 
 use crate::{
     clients::claude_code,
-    model::Caller,
     shares::{Claim, Share, Shares},
 };
 

@@ -1,18 +1,17 @@
 //! Reads JSON from clients and models, within limits and in the loose shapes that they send.
 
-use serde::{
-    Deserialize, Deserializer,
-    de::{DeserializeOwned, Error as _},
-};
-use serde_json::Value;
-
-use crate::{
+use prompthost_core::{
     long_work,
     model::{
         Object,
         text::{escape_line, shortened},
     },
 };
+use serde::{
+    Deserialize, Deserializer,
+    de::{DeserializeOwned, Error as _},
+};
+use serde_json::Value;
 
 /// JSON values in one message. Parsed, each takes up to forty times its size as text.
 pub const MAX_VALUES: usize = 100_000;

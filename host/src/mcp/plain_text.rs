@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::model::{Body, Content, Message, Resource, Role, text::escape_line};
+use prompthost_core::model::{Body, Content, Message, Resource, Role, text::escape_line};
 
 /// All of `messages` as one text. Roles are labelled unless the user alone speaks.
 pub fn conversation(messages: &[Message]) -> String {

@@ -11,12 +11,10 @@ use std::{
 };
 
 use anyhow::{Context as _, Result, anyhow, bail};
+use prompthost_core::model::text::in_units;
 use tokio::{io::AsyncWriteExt, process::Command, time::timeout};
 
-use super::{
-    engine::{self, Layout},
-    runner::in_units,
-};
+use super::engine::{self, Layout};
 use crate::shares::{Claim, Shares};
 
 /// The first argument, which makes this program a compiler. The others are ours alone too.
@@ -81,7 +79,7 @@ impl Compiler {
             .env_clear()
             .env(
                 "RAYON_NUM_THREADS",
-                MAX_THREADS.min(*crate::CORES).to_string(),
+                MAX_THREADS.min(*prompthost_core::CORES).to_string(),
             )
             .envs(std::env::var_os("LD_LIBRARY_PATH").map(|it| ("LD_LIBRARY_PATH", it)))
             .stdin(Stdio::piped())
@@ -157,7 +155,7 @@ pub fn main(mut arguments: impl Iterator<Item = String>) -> ExitCode {
         |error| {
             eprint!(
                 "{}",
-                crate::model::text::shortened(&format!("{error:#}"), 1_000)
+                prompthost_core::model::text::shortened(&format!("{error:#}"), 1_000)
             );
             INVALID.into()
         },

@@ -2,11 +2,10 @@
 
 use std::time::Duration;
 
-use super::{
-    bindings::{completions, manifest, prompts, resources, skills, types},
-    plugin::{Offer, PromptReply},
-};
-use crate::model::{text::quoted, *};
+use prompthost_core::model::{text::quoted, *};
+use prompthost_wit::{completions, manifest, prompts, resources, skills, types};
+
+use super::call::{Offer, PromptReply};
 
 /// What is wrong with a guest's answer.
 type Checked<T> = std::result::Result<T, String>;
@@ -65,15 +64,9 @@ impl FromGuest<String> for Object {
 /// Enums whose cases have the same names on both sides.
 macro_rules! same_cases {
     ($($from:ty => $to:ty { $($case:ident),+ })+) => {$(
-        impl From<$from> for $to {
-            fn from(value: $from) -> Self {
-                match value { $(<$from>::$case => Self::$case),+ }
-            }
-        }
-
         impl FromGuest<$from> for $to {
             fn from_guest(value: $from) -> Checked<Self> {
-                Ok(value.into())
+                Ok(match value { $(<$from>::$case => Self::$case),+ })
             }
         }
     )+};
@@ -284,11 +277,5 @@ impl Size for Offer {
             Self::Candidates(values) => values.size(),
             Self::Ranked(completion) => completion.size(),
         }
-    }
-}
-
-impl Size for Page<Resource> {
-    fn size(&self) -> usize {
-        self.items.size()
     }
 }

@@ -1,9 +1,7 @@
 //! wasmtime's settings, tuned for a fresh instance on every call.
 
+use prompthost_core::grants::Limits;
 use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig, WasmFeatures};
-
-use super::post_return;
-use crate::config::Limits;
 
 /// Calls that run at once, over all plugins. Each costs a system call at start-up.
 pub const INSTANCES: u32 = 256;
@@ -36,8 +34,7 @@ pub fn create() -> anyhow::Result<(Engine, Layout)> {
 }
 
 pub fn compile(layout: Layout, wasm: &[u8]) -> wasmtime::Result<Vec<u8>> {
-    let lean = post_return::strip(wasm).ok();
-    Engine::new(&config(layout))?.precompile_component(lean.as_deref().unwrap_or(wasm))
+    Engine::new(&config(layout))?.precompile_component(wasm)
 }
 
 fn config(layout: Layout) -> Config {

@@ -4,16 +4,17 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use http::Method;
 use parking_lot::Mutex;
-use url::Url;
-
-use super::http::policy::{self, Prefix};
-use crate::{
-    config::{DirGrant, Grants, HttpGrant},
+use prompthost_core::{
+    grants::{
+        DirGrant, Grants, HttpGrant,
+        policy::{self, Prefix},
+    },
     model::{
         Capability, Want,
         text::{escape_block, escape_line},
     },
 };
+use url::Url;
 
 /// Each denial is logged once, and a guest that makes up endless URLs cannot fill the log.
 const DENIALS_REMEMBERED: usize = 100;

@@ -4,14 +4,13 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use parking_lot::Mutex;
+use prompthost_core::model::text::escape_line;
+use prompthost_wit::log::Level;
 use tokio::io::AsyncWrite;
 use wasmtime_wasi::{
     cli::{IsTerminal, StdoutStream},
     p2::{OutputStream, Pollable, StreamResult},
 };
-
-use super::bindings::log::Level;
-use crate::model::text::escape_line;
 
 // Enough for a long stack trace.
 const BYTES_PER_CALL: usize = 16 << 10;

@@ -1,52 +1,25 @@
 //! Counts a call's memories and tables against its own limit, its plugin's and everyone's.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicUsize, Ordering::Relaxed},
-};
+use std::sync::{Arc, atomic::Ordering::Relaxed};
 
+use prompthost_core::grants::Limits;
 use wasmtime::ResourceLimiter;
 
-use super::runner::Runner;
-use crate::config::Limits;
+use super::{environment::Environment, tally::OutOfMemory};
 
 /// Only calls up to this size may use the last [`RESERVE`] bytes, so that even several hungry
 /// plugins cannot keep ordinary ones from running.
 const SMALL_CALL: usize = 16 << 20;
 const RESERVE: usize = 128 << 20;
 
-/// Bytes held by a group of calls.
-#[derive(Default)]
-pub struct Tally(AtomicUsize);
-
-impl Tally {
-    fn take(&self, bytes: usize, ceiling: usize) -> bool {
-        let within = |held: usize| Some(held + bytes).filter(|total| *total <= ceiling);
-        self.0.fetch_update(Relaxed, Relaxed, within).is_ok()
-    }
-
-    fn release(&self, bytes: usize) {
-        self.0.fetch_sub(bytes, Relaxed);
-    }
-}
-
-/// Which limit a guest ran into.
-#[derive(Debug, Clone, Copy, thiserror::Error)]
-#[error("out of memory")]
-pub enum OutOfMemory {
-    Call,
-    Plugin,
-    Total,
-}
-
 /// One call's account.
 pub struct Account {
-    plugin: Arc<Runner>,
+    plugin: Arc<Environment>,
     held: usize,
 }
 
 impl Account {
-    pub fn new(plugin: Arc<Runner>) -> Self {
+    pub fn new(plugin: Arc<Environment>) -> Self {
         Self { plugin, held: 0 }
     }
 
@@ -61,7 +34,7 @@ impl Account {
             return Err(OutOfMemory::Plugin);
         }
         let ceiling = Limits::TOTAL_MEMORY - if held > SMALL_CALL { RESERVE } else { 0 };
-        if !plugin.sandbox.memory.take(bytes, ceiling) {
+        if !plugin.shared.memory.take(bytes, ceiling) {
             plugin.lane.memory.release(bytes);
             return Err(OutOfMemory::Total);
         }
@@ -74,7 +47,7 @@ impl Account {
 impl Drop for Account {
     fn drop(&mut self) {
         self.plugin.lane.memory.release(self.held);
-        self.plugin.sandbox.memory.release(self.held);
+        self.plugin.shared.memory.release(self.held);
         self.plugin.lane.expect(self.held);
         self.plugin.peak_memory.fetch_max(self.held, Relaxed);
     }

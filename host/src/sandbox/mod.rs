@@ -1,74 +1,60 @@
 //! Compiles plugins and runs each call in a fresh, limited instance.
 //! The only module that knows wasmtime and the WIT.
 
-mod bindings;
+mod call;
 pub mod compiler;
 mod convert;
 mod engine;
+mod environment;
 mod files;
 mod grants;
 mod guest_log;
 mod http;
 mod memory;
 mod plugin;
-mod post_return;
 mod program;
-mod runner;
 mod schedule;
 mod state;
+mod tally;
 mod ticker;
 
 use std::{
     collections::HashMap,
-    sync::{Arc, OnceLock, Weak},
+    sync::{Arc, Weak},
     time::Duration,
 };
 
 use anyhow::{Context as _, anyhow};
 use parking_lot::Mutex;
-use tokio::sync::OnceCell;
-use wasmtime::{Engine, component::Linker};
-
-use self::{
-    compiler::Compiler,
-    memory::Tally,
-    program::Program,
-    schedule::{Lane, Pool},
-    state::State,
-    ticker::Ticker,
-};
-pub use self::{
-    grants::config_lines,
-    http::Responder,
-    plugin::{Call, Context, Interface, Offer, Plugin, PromptReply},
-    schedule::CONCURRENT_CALLS,
-};
-use crate::{
-    cache::Cache,
-    config::PluginConfig,
+use prompthost_core::{
     long_work,
     model::{Manifest, Wasm, sha256},
 };
 
-/// Filled by the first plugin with these bytes; others with the same digest wait for it.
-type ProgramSlot = OnceCell<Result<Arc<Program>, String>>;
+pub use self::{
+    call::{Call, Context, Interface, Offer, PromptReply},
+    grants::config_lines,
+    http::Responder,
+    plugin::Plugin,
+    schedule::CONCURRENT_CALLS,
+};
+use self::{
+    compiler::Compiler,
+    environment::{Environment, Shared},
+    program::{Program, ProgramSlot, Toolchain},
+    schedule::{Lane, Pool},
+    tally::Tally,
+    ticker::Ticker,
+};
+use crate::{cache::Cache, config::PluginConfig};
 
-/// What all plugins share.
+/// Loads plugins, which then share its engine and its limits.
 pub struct Sandbox {
-    engine: Engine,
-    compiler: Compiler,
-    /// Without WASI and with it, each made at its first use.
-    linkers: [OnceLock<Linker<State>>; 2],
-    cache: Cache,
+    shared: Arc<Shared>,
+    toolchain: Arc<Toolchain>,
     programs: Mutex<HashMap<String, Weak<ProgramSlot>>>,
-    ticker: Ticker,
-    instances: Pool,
     /// By the plugin's name.
     lanes: Mutex<HashMap<String, Weak<Lane>>>,
-    memory: Tally,
-    transport: http::Transport,
-    /// The time since 1970 at which guests' wall clocks stand still.
-    stopped_at: Option<Duration>,
 }
 
 impl Sandbox {
@@ -91,26 +77,31 @@ impl Sandbox {
     ) -> anyhow::Result<Arc<Self>> {
         let (engine, layout) = engine::create().context("cannot start the WebAssembly engine")?;
         Ok(Arc::new(Self {
-            linkers: Default::default(),
-            cache: Cache::open(),
+            toolchain: Arc::new(Toolchain {
+                engine: engine.clone(),
+                compiler: Compiler::new(layout),
+                linkers: Default::default(),
+                cache: Cache::open(),
+            }),
+            shared: Arc::new(Shared {
+                ticker: Ticker::start(&engine)?,
+                engine,
+                instances: Pool::default(),
+                memory: Tally::default(),
+                transport,
+                stopped_at,
+            }),
             programs: Mutex::default(),
-            ticker: Ticker::start(&engine)?,
-            instances: Pool::default(),
             lanes: Mutex::default(),
-            memory: Tally::default(),
-            transport,
-            stopped_at,
-            engine,
-            compiler: Compiler::new(layout),
         }))
     }
 
     pub fn is_compiling(&self) -> bool {
-        self.compiler.is_busy()
+        self.toolchain.compiler.is_busy()
     }
 
     pub fn cache(&self) -> &Cache {
-        &self.cache
+        &self.toolchain.cache
     }
 
     /// Compiles and describes a plugin, or takes both from the cache.
@@ -128,36 +119,35 @@ impl Sandbox {
 
         // Dropping this future ends the compiler, and whoever else waits for these bytes starts one.
         let compile = async || {
-            let program = Program::load(self, wasm).await;
+            let program = Program::load(&self.toolchain, wasm).await;
             program.map(Arc::new).map_err(|error| format!("{error:#}"))
         };
         let program = slot.get_or_init(compile).await.clone();
         let program = program.map_err(|cause| anyhow!(cause))?;
         let (sandbox, entry) = (self.clone(), key.clone());
-        let read = move || serde_json::from_slice::<Manifest>(&sandbox.cache.read(&entry)?).ok();
+        let read = move || serde_json::from_slice::<Manifest>(&sandbox.cache().read(&entry)?).ok();
         let cached = tokio::task::spawn_blocking(read).await?;
 
+        let lane = shared(&self.lanes, name, || Lane::new(name));
+        let bare = Environment::for_describe(&self.shared, name, lane, config.limits);
         let manifest = match cached {
             Some(manifest) => manifest,
             None => {
-                let manifest = plugin::describe(self, name, &program, config, settings).await?;
-                let write = || serde_json::to_vec(&manifest).map(|it| self.cache.write(&key, &it));
+                let manifest = plugin::describe(&bare, &program, settings).await?;
+                let write =
+                    || serde_json::to_vec(&manifest).map(|it| self.cache().write(&key, &it));
                 long_work::run(true, write)?;
                 manifest
             }
         };
         Ok(Plugin::new(
-            self, name, digest, program, slot, manifest, config,
+            &bare,
+            digest,
+            program,
+            slot,
+            manifest.into(),
+            config,
         ))
-    }
-
-    fn linker(&self, with_wasi: bool) -> &Linker<State> {
-        let link = || state::linker(&self.engine, with_wasi).expect("no import is defined twice");
-        self.linkers[usize::from(with_wasi)].get_or_init(link)
-    }
-
-    fn lane(&self, plugin: &str) -> Arc<Lane> {
-        shared(&self.lanes, plugin, || Lane::new(plugin))
     }
 }
 

@@ -2,135 +2,79 @@
 
 use std::sync::{Arc, atomic::Ordering::Relaxed};
 
+use prompthost_core::{
+    grants::Limits,
+    model::{
+        self, Error, ErrorKind, Manifest, Page, Reading, Result, Size, Skill, Target, Values,
+        text::{escape_line, in_units, shortened},
+    },
+};
+use prompthost_wit::{completions, resources};
 use tokio::time::Instant;
 use wasmtime::component::{ComponentNamedList, Lift, Lower, Resource};
 
 use super::{
-    ProgramSlot, Sandbox,
-    bindings::{completions, resources},
+    call::{Call, Interface, Offer, PromptReply},
     convert::FromGuest,
+    environment::Environment,
     grants::Access,
-    program::{Export, Program},
-    runner::{Runner, in_units},
+    program::{Export, Program, ProgramSlot},
     schedule::Refusal,
+    state,
 };
-use crate::{
-    config::{Grants, Limits, PluginConfig},
-    model::{
-        self, Completion, Draft, Error, ErrorKind, Manifest, Page, Reading, Rendering, Result,
-        Size, Skill, Target, Values,
-        text::{escape_line, shortened},
-    },
-    shares::Owner,
-};
+use crate::config::PluginConfig;
 
-/// Room for some 100,000 prompts.
-const DESCRIBE_OUTPUT: usize = 64 << 20;
-
-/// What a guest can ask of its `context`.
-pub trait Context: Send + Sync {
-    /// A JSON object.
-    fn settings(&self) -> &str;
-    /// Turns one of the plugin's own URIs into the one that clients use.
-    fn publish(&self, uri: &mut String);
-}
-
-/// The terms of one call.
-pub struct Call {
-    /// Absent during `describe`.
-    pub context: Option<Arc<dyn Context>>,
-    pub owner: Owner,
-    pub deadline: Instant,
-    /// Whether it belongs to a request that is already under way, which a full queue does not refuse.
-    pub follow_up: bool,
-}
-
-/// An optional interface of the contract.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Interface {
-    Prompts,
-    Resources,
-    Completions,
-    Skills,
-}
-
-/// A prompt's answer as it leaves the guest.
-pub enum PromptReply {
-    Done(Rendering<Draft>),
-    Ask {
-        message: String,
-        arguments: Vec<String>,
-    },
-}
-
-/// A completer's answer.
-pub enum Offer {
-    /// For the host to filter and order.
-    Candidates(Vec<String>),
-    Ranked(Completion),
-}
+/// A plugin's error goes to clients and logs, so it is cut at this many bytes.
+const ERROR_LENGTH: usize = 4 << 10;
 
 /// A plugin, compiled and described.
 pub struct Plugin {
-    runner: Arc<Runner>,
+    program: Arc<Program>,
+    environment: Arc<Environment>,
     manifest: Arc<Manifest>,
     digest: String,
     /// Lets later loads of the same bytes find the program.
     slot: Arc<ProgramSlot>,
 }
 
-pub(super) async fn describe(
-    sandbox: &Arc<Sandbox>,
-    name: &str,
+/// `environment` comes from [`Environment::for_describe`].
+pub async fn describe(
+    environment: &Arc<Environment>,
     program: &Arc<Program>,
-    config: &PluginConfig,
     settings: String,
 ) -> Result<Manifest> {
-    // The answer is cached whatever the limits, so tight ones must not decide it.
-    let usual = Limits::default();
-    let limits = Limits {
-        time: config.limits.time.max(usual.time),
-        memory: config.limits.memory.max(usual.memory),
-        output: DESCRIBE_OUTPUT,
-    };
-    let label = "its `describe`".to_owned();
-    let access = Access::new(name, &label, &[], &Grants::default());
-    let runner = Runner::new(sandbox, name, label, program.clone(), limits, access);
     let call = Call {
         context: None,
         owner: None,
-        deadline: Instant::now() + limits.time,
+        deadline: Instant::now() + environment.limits.time,
         follow_up: false,
     };
     let export = Some(&program.describe);
-    let manifest: Manifest = runner.call(call, export, (settings,)).await?;
+    let manifest: Manifest = run(environment, program, call, export, (settings,)).await?;
     let size = postcard::serialize_with_flavor(&manifest, postcard::ser_flavors::Size::default());
-    if size.is_ok_and(|size| size > DESCRIBE_OUTPUT) {
-        let what = format!("gave more than {}", in_units(DESCRIBE_OUTPUT));
-        return Err(runner.error(ErrorKind::Limit, what));
+    if size.is_ok_and(|size| size > environment.limits.output) {
+        let what = format!("gave more than {}", in_units(environment.limits.output));
+        return Err(environment.error(ErrorKind::Limit, what));
     }
     Ok(manifest)
 }
 
 impl Plugin {
+    /// It takes its name and its queue from an `earlier` environment.
     pub(super) fn new(
-        sandbox: &Arc<Sandbox>,
-        name: &str,
+        earlier: &Environment,
         digest: String,
         program: Arc<Program>,
         slot: Arc<ProgramSlot>,
-        manifest: Manifest,
+        manifest: Arc<Manifest>,
         config: &PluginConfig,
     ) -> Self {
-        let label = format!(
-            "plugin \"{name}\" {}",
-            escape_line(&shortened(&manifest.version, 100))
-        );
-        let access = Access::new(name, &label, &manifest.wants, &config.grants);
-        let runner = Runner::new(sandbox, name, label, program, config.limits, access);
+        let version = shortened(&manifest.version, 100);
+        let label = format!("plugin \"{}\" {}", earlier.name, escape_line(&version));
         Self {
-            runner,
-            manifest: Arc::new(manifest),
+            environment: earlier.with(label, config.limits, &manifest.wants, &config.grants),
+            program,
+            manifest,
             digest,
             slot,
         }
@@ -138,37 +82,30 @@ impl Plugin {
 
     /// The same code and manifest under other grants and limits.
     pub fn with_config(&self, config: &PluginConfig) -> Self {
-        self.with_manifest((*self.manifest).clone(), config)
+        self.with_manifest(self.manifest.clone(), config)
     }
 
     /// The same code, described anew for other settings.
     pub async fn described_for(&self, config: &PluginConfig) -> anyhow::Result<Self> {
-        let Runner {
-            sandbox,
-            name,
-            program,
-            ..
-        } = &*self.runner;
-        let settings = serde_json::to_string(&config.settings)?;
-        Ok(self.with_manifest(
-            describe(sandbox, name, program, config, settings).await?,
-            config,
-        ))
+        let Environment {
+            shared, name, lane, ..
+        } = &*self.environment;
+        let bare = Environment::for_describe(shared, name, lane.clone(), config.limits);
+        let manifest = describe(
+            &bare,
+            &self.program,
+            serde_json::to_string(&config.settings)?,
+        );
+        Ok(self.with_manifest(manifest.await?.into(), config))
     }
 
-    fn with_manifest(&self, manifest: Manifest, config: &PluginConfig) -> Self {
-        let Runner {
-            sandbox,
-            name,
-            program,
-            ..
-        } = &*self.runner;
+    fn with_manifest(&self, manifest: Arc<Manifest>, config: &PluginConfig) -> Self {
+        let (program, slot) = (self.program.clone(), self.slot.clone());
         Self::new(
-            sandbox,
-            name,
+            &self.environment,
             self.digest.clone(),
-            program.clone(),
-            self.slot.clone(),
+            program,
+            slot,
             manifest,
             config,
         )
@@ -176,12 +113,12 @@ impl Plugin {
 
     /// Its name in the config.
     pub fn name(&self) -> &str {
-        &self.runner.name
+        &self.environment.name
     }
 
     /// How messages name it: `plugin "github" 1.2.0`.
     pub fn label(&self) -> &str {
-        &self.runner.label
+        &self.environment.label
     }
 
     pub fn digest(&self) -> &str {
@@ -193,20 +130,20 @@ impl Plugin {
     }
 
     pub fn limits(&self) -> Limits {
-        self.runner.limits
+        self.environment.limits
     }
 
     pub fn access(&self) -> &Access {
-        &self.runner.access
+        &self.environment.access
     }
 
     /// The most memory that any of its calls has held.
     pub fn peak_memory(&self) -> usize {
-        self.runner.peak_memory.load(Relaxed)
+        self.environment.peak_memory.load(Relaxed)
     }
 
     pub fn exports(&self, interface: Interface) -> bool {
-        let program = &self.runner.program;
+        let program = &self.program;
         match interface {
             Interface::Prompts => program.get.is_some(),
             Interface::Resources => program.read.is_some(),
@@ -217,18 +154,17 @@ impl Plugin {
 
     /// The error for an answer past the output limit.
     pub fn too_much_output(&self) -> Error {
-        self.runner.too_much_output()
+        self.environment.too_much_output()
     }
 
     /// The error for a request past the time limit.
     pub fn too_slow(&self) -> Error {
-        self.runner.refused(Refusal::Late)
+        self.environment.refused(Refusal::Late)
     }
 
     pub async fn get(&self, call: Call, name: String, arguments: Values) -> Result<PromptReply> {
         let params = (Resource::new_borrow(0), name, arguments);
-        self.limited(call, self.runner.program.get.as_ref(), params)
-            .await
+        self.limited(call, self.program.get.as_ref(), params).await
     }
 
     pub async fn read(
@@ -246,14 +182,12 @@ impl Plugin {
                 variables,
             },
         );
-        self.limited(call, self.runner.program.read.as_ref(), params)
-            .await
+        self.limited(call, self.program.read.as_ref(), params).await
     }
 
     pub async fn list(&self, call: Call, cursor: Option<String>) -> Result<Page<model::Resource>> {
         let params = (Resource::new_borrow(0), cursor);
-        self.limited(call, self.runner.program.list.as_ref(), params)
-            .await
+        self.limited(call, self.program.list.as_ref(), params).await
     }
 
     pub async fn complete(
@@ -275,19 +209,19 @@ impl Plugin {
             known,
         };
         let params = (Resource::new_borrow(0), query);
-        self.limited(call, self.runner.program.complete.as_ref(), params)
+        self.limited(call, self.program.complete.as_ref(), params)
             .await
     }
 
     pub async fn skills(&self, call: Call) -> Result<Vec<Skill>> {
         let params = (Resource::new_borrow(0),);
-        self.limited(call, self.runner.program.list_skills.as_ref(), params)
+        self.limited(call, self.program.list_skills.as_ref(), params)
             .await
     }
 
     pub async fn skill(&self, call: Call, uri: String) -> Result<Skill> {
         let params = (Resource::new_borrow(0), uri);
-        self.limited(call, self.runner.program.get_skill.as_ref(), params)
+        self.limited(call, self.program.get_skill.as_ref(), params)
             .await
     }
 
@@ -303,10 +237,64 @@ impl Plugin {
         R: Lift + Send + Sync + 'static,
         T: FromGuest<R> + Size,
     {
-        let answer: T = self.runner.call(call, export, params).await?;
-        if answer.size() > self.runner.limits.output {
+        let answer: T = run(&self.environment, &self.program, call, export, params).await?;
+        if answer.size() > self.environment.limits.output {
             return Err(self.too_much_output());
         }
         Ok(answer)
+    }
+}
+
+/// Runs one export in an instance of its own.
+async fn run<P, R, T>(
+    environment: &Arc<Environment>,
+    program: &Arc<Program>,
+    call: Call,
+    export: Option<&Export<P, R>>,
+    params: P,
+) -> Result<T>
+where
+    P: ComponentNamedList + Lower + Send + Sync + 'static,
+    R: Lift + Send + Sync + 'static,
+    T: FromGuest<R>,
+{
+    let missing = || environment.error(ErrorKind::Internal, "does not export what it described");
+    let export = export.ok_or_else(missing)?.clone();
+    let admitted = environment
+        .lane
+        .admit(&environment.shared.instances, &call)
+        .await;
+    let admission = admitted.map_err(|refusal| environment.refused(refusal))?;
+
+    let (plugin, program, deadline) = (environment.clone(), program.clone(), call.deadline);
+    let work = Box::pin(async move {
+        // Dropped in reverse: the instance is back in the pool before its permit is.
+        let _admission = admission;
+        let _running = plugin.shared.ticker.run();
+        let mut store = state::store(&plugin, call);
+        program.call(&mut store, &export, params).await
+    });
+    match environment
+        .lane
+        .run(deadline, !environment.access.dirs.is_empty(), work)
+        .await
+    {
+        Ok(Ok(Ok(answer))) => T::from_guest(answer).map_err(|flaw| {
+            environment.error(
+                ErrorKind::Internal,
+                format!("gave an invalid answer: {flaw}"),
+            )
+        }),
+        Ok(Ok(Err(mut failure))) => {
+            failure
+                .message
+                .truncate(failure.message.floor_char_boundary(ERROR_LENGTH));
+            Err(Error::new(
+                ErrorKind::from_guest(failure.kind).unwrap_or(ErrorKind::Internal),
+                format!("{}: {}", environment.label, failure.message),
+            ))
+        }
+        Ok(Err(trap)) => Err(environment.trapped(&trap)),
+        Err(refusal) => Err(environment.refused(refusal)),
     }
 }

@@ -4,25 +4,23 @@ use std::{
     hash::{DefaultHasher, Hash, Hasher},
     marker::PhantomData,
     os::fd::AsRawFd,
-    sync::Arc,
+    sync::{Arc, OnceLock},
 };
 
 use anyhow::{Context as _, anyhow, bail};
-use tokio::task::spawn_blocking;
+use prompthost_core::model::{Values, Wasm};
+use prompthost_wit::{completions, host, log, manifest, prompts, resources, skills, types};
+use tokio::{sync::OnceCell, task::spawn_blocking};
 use wasmtime::{
-    Store,
+    Engine, Store,
     component::{
-        Component, ComponentExportIndex, ComponentNamedList, InstancePre, Lift, Lower, Resource,
-        TypedFunc, types::ComponentItem,
+        Component, ComponentExportIndex, ComponentNamedList, HasSelf, InstancePre, Lift, Linker,
+        Lower, Resource, TypedFunc, types::ComponentItem,
     },
 };
 
-use super::{
-    Sandbox,
-    bindings::{completions, host, manifest, prompts, resources, skills, types},
-    state::State,
-};
-use crate::model::{Values, Wasm};
+use super::{compiler::Compiler, files, state::State};
+use crate::cache::Cache;
 
 const PACKAGE: &str = "prompthost:plugin/";
 const VERSION: &str = "1.0.0";
@@ -30,6 +28,15 @@ const VERSION: &str = "1.0.0";
 const SLOW_TO_COMPILE: usize = 1 << 20;
 
 type Context = Resource<host::Context>;
+
+/// What turns bytes into a [`Program`].
+pub struct Toolchain {
+    pub engine: Engine,
+    pub compiler: Compiler,
+    /// Without WASI and with it, each made at its first use.
+    pub linkers: [OnceLock<Linker<State>>; 2],
+    pub cache: Cache,
+}
 
 /// A function that a component exports, known to take `P` and to give `R` or a failure.
 pub struct Export<P, R> {
@@ -59,15 +66,15 @@ pub struct Program {
 }
 
 impl Program {
-    pub async fn load(sandbox: &Arc<Sandbox>, wasm: Wasm) -> anyhow::Result<Self> {
+    pub async fn load(toolchain: &Arc<Toolchain>, wasm: Wasm) -> anyhow::Result<Self> {
         check_header(wasm.bytes())?;
         let mut settings = DefaultHasher::new();
-        sandbox
+        toolchain
             .engine
             .precompile_compatibility_hash()
             .hash(&mut settings);
         let key = format!("{}-{:016x}.code", wasm.digest(), settings.finish());
-        let (shared, entry) = (sandbox.clone(), key.clone());
+        let (shared, entry) = (toolchain.clone(), key.clone());
         let from_cache = move || cached(&shared, &entry).map(|it| Self::link(&shared, it));
         if let Some(program) = spawn_blocking(from_cache).await? {
             return program;
@@ -75,21 +82,21 @@ impl Program {
         // The command line shows a spinner while this span is open.
         let _progress = (wasm.bytes().len() >= SLOW_TO_COMPILE)
             .then(|| tracing::info_span!(target: "prompthost::compile", "compile"));
-        let code = sandbox.compiler.compile(wasm.bytes()).await?;
-        let sandbox = sandbox.clone();
+        let code = toolchain.compiler.compile(wasm.bytes()).await?;
+        let toolchain = toolchain.clone();
         spawn_blocking(move || {
-            sandbox.cache.write(&key, &code);
+            toolchain.cache.write(&key, &code);
             // Code mapped from the file takes memory only where it runs.
             // SAFETY: this same program has just compiled `code`, under this engine's settings.
-            let fresh = || unsafe { Component::deserialize(&sandbox.engine, &code) };
-            let component = cached(&sandbox, &key).map_or_else(fresh, Ok);
+            let fresh = || unsafe { Component::deserialize(&toolchain.engine, &code) };
+            let component = cached(&toolchain, &key).map_or_else(fresh, Ok);
             let too_much = |error| anyhow!("it needs more than the sandbox allows ({error:#})");
-            Self::link(&sandbox, component.map_err(too_much)?)
+            Self::link(&toolchain, component.map_err(too_much)?)
         })
         .await?
     }
 
-    fn link(sandbox: &Sandbox, component: Component) -> anyhow::Result<Self> {
+    fn link(toolchain: &Toolchain, component: Component) -> anyhow::Result<Self> {
         if component
             .get_export_index(None, interface_name("manifest").as_str())
             .is_none()
@@ -98,9 +105,11 @@ impl Program {
         }
         let shape = component.component_type();
         let with_wasi = shape
-            .imports(&sandbox.engine)
+            .imports(&toolchain.engine)
             .any(|(name, _)| name.starts_with("wasi:"));
-        let linked = sandbox.linker(with_wasi).instantiate_pre(&component).map_err(|error| {
+        let link = || linker(&toolchain.engine, with_wasi).expect("no import is defined twice");
+        let linker = toolchain.linkers[usize::from(with_wasi)].get_or_init(link);
+        let linked = linker.instantiate_pre(&component).map_err(|error| {
             anyhow!(
                 "it imports something that this prompthost does not offer ({error:#}); \
                  upgrade prompthost, or rebuild the plugin against {PACKAGE}…@{VERSION} and WASI 0.2"
@@ -152,13 +161,13 @@ fn check_header(wasm: &[u8]) -> anyhow::Result<()> {
     }
 }
 
-fn cached(sandbox: &Sandbox, key: &str) -> Option<Component> {
-    let file = sandbox.cache.open_verified(key)?;
+fn cached(toolchain: &Toolchain, key: &str) -> Option<Component> {
+    let file = toolchain.cache.open_verified(key)?;
     // By its descriptor, so that what is loaded is the very file that was checked.
     let path = format!("/dev/fd/{}", file.as_raw_fd());
     // SAFETY: only this user can write to the file, its checksum has just been verified, and
     // entries are replaced by renaming, never changed in place.
-    unsafe { Component::deserialize_file(&sandbox.engine, path) }.ok()
+    unsafe { Component::deserialize_file(&toolchain.engine, path) }.ok()
 }
 
 fn interface_name(interface: &str) -> String {
@@ -208,3 +217,19 @@ where
         signature: PhantomData,
     }))
 }
+
+/// Leaving WASI out, for a component that imports none, shortens the start.
+fn linker(engine: &Engine, with_wasi: bool) -> wasmtime::Result<Linker<State>> {
+    let mut linker = Linker::new(engine);
+    host::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
+    log::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
+    if with_wasi {
+        wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
+        wasmtime_wasi_http::p2::add_only_http_to_linker_async(&mut linker)?;
+        files::guard(&mut linker)?;
+    }
+    Ok(linker)
+}
+
+/// Filled by the first plugin with these bytes; others with the same digest wait for it.
+pub type ProgramSlot = OnceCell<Result<Arc<Program>, String>>;

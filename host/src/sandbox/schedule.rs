@@ -15,17 +15,15 @@ use std::{
 };
 
 use futures::future::{Either, poll_immediate, select};
+use prompthost_core::grants::Limits;
 use tokio::{
     runtime::Handle,
     sync::{Semaphore, oneshot},
     time::{Instant, timeout, timeout_at},
 };
 
-use super::{engine::INSTANCES, memory::Tally, plugin::Call};
-use crate::{
-    config::Limits,
-    shares::{Claim, Owner, Share, Shares},
-};
+use super::{call::Call, engine::INSTANCES, tally::Tally};
+use crate::shares::{Claim, Owner, Share, Shares};
 
 /// Calls that one plugin runs at once.
 pub const CONCURRENT_CALLS: usize = 32;
@@ -95,7 +93,7 @@ impl Lane {
             expected_memory: AtomicUsize::new(0),
             pace: Arc::new(Pace {
                 slow_calls: AtomicU8::new(0),
-                turns: Semaphore::new(*crate::CORES),
+                turns: Semaphore::new(*prompthost_core::CORES),
             }),
         }
     }
@@ -208,7 +206,8 @@ impl Pace {
     /// Runs `work` only while holding a turn, so a plugin keeps at most one thread a core busy.
     /// So do the long calls of all plugins together, or they would crowd out the serving threads.
     async fn take_turns<F: Future>(&self, mut work: Pin<Box<F>>, mut paused: bool) -> F::Output {
-        static LONG_TURNS: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(*crate::CORES));
+        static LONG_TURNS: LazyLock<Semaphore> =
+            LazyLock::new(|| Semaphore::new(*prompthost_core::CORES));
         let mut worked = Duration::ZERO;
         loop {
             let turn = self.turns.acquire().await;

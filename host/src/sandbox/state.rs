@@ -2,10 +2,11 @@
 
 use std::{sync::Arc, time::Duration};
 
+use prompthost_wit::{host, log};
 use tokio::time::Instant;
 use wasmtime::{
-    Engine, Store,
-    component::{HasSelf, Linker, Resource, ResourceTable},
+    Store,
+    component::{Resource, ResourceTable},
 };
 use wasmtime_wasi::{
     Deterministic, HostMonotonicClock, HostWallClock, WasiCtx, WasiCtxView, WasiView,
@@ -13,13 +14,12 @@ use wasmtime_wasi::{
 use wasmtime_wasi_http::{WasiHttpCtx, WasiHttpCtxView, WasiHttpView};
 
 use super::{
-    bindings::{host, log},
-    files,
+    call::{Call, Context},
+    environment::Environment,
+    files::view::Session,
     guest_log::GuestLog,
     http,
     memory::Account,
-    plugin::{Call, Context},
-    runner::Runner,
 };
 
 /// Files, streams and requests that a call may hold open; each costs the host memory or a descriptor.
@@ -28,33 +28,20 @@ const RANDOM_BYTES: u64 = 1 << 20;
 const HEADER_BYTES: usize = 64 << 10;
 
 pub struct State {
-    pub plugin: Arc<Runner>,
+    pub plugin: Arc<Environment>,
     /// Absent during `describe`.
     context: Option<Arc<dyn Context>>,
     deadline: Instant,
     memory: Account,
     pub table: ResourceTable,
-    pub files: files::Session,
+    pub files: Session,
     // Most calls touch neither WASI nor the log, so these are made at their first use.
     wasi: Option<Box<WasiCtx>>,
     http: Option<Box<(WasiHttpCtx, http::Session)>>,
     log: Option<GuestLog>,
 }
 
-/// Leaving WASI out, for a component that imports none, shortens the start.
-pub fn linker(engine: &Engine, with_wasi: bool) -> wasmtime::Result<Linker<State>> {
-    let mut linker = Linker::new(engine);
-    host::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
-    log::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
-    if with_wasi {
-        wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
-        wasmtime_wasi_http::p2::add_only_http_to_linker_async(&mut linker)?;
-        files::guard(&mut linker)?;
-    }
-    Ok(linker)
-}
-
-pub fn store(plugin: &Arc<Runner>, call: Call) -> Store<State> {
+pub fn store(plugin: &Arc<Environment>, call: Call) -> Store<State> {
     let mut table = ResourceTable::new();
     table.set_max_capacity(HANDLES);
     let state = State {
@@ -63,12 +50,12 @@ pub fn store(plugin: &Arc<Runner>, call: Call) -> Store<State> {
         deadline: call.deadline,
         memory: Account::new(plugin.clone()),
         table,
-        files: files::Session::default(),
+        files: Session::default(),
         wasi: None,
         http: None,
         log: None,
     };
-    let mut store = Store::new(&plugin.sandbox.engine, state);
+    let mut store = Store::new(&plugin.shared.engine, state);
     store.limiter(|state| &mut state.memory);
     store.set_max_component_handles(HANDLES);
     // Stops a flood before it is copied. wasmtime also counts the size of each record, so this
@@ -107,7 +94,7 @@ impl State {
             wasi.secure_random(seeded())
                 .insecure_random(seeded())
                 .insecure_random_seed(0);
-        } else if let Some(time) = self.plugin.sandbox.stopped_at {
+        } else if let Some(time) = self.plugin.shared.stopped_at {
             wasi.wall_clock(StoppedClock(time));
         }
         Box::new(wasi.build())

@@ -6,10 +6,10 @@ use anyhow::{Context as _, Result, anyhow, ensure};
 use bytes::Bytes;
 use bytesize::ByteSize;
 use futures::{Stream, StreamExt};
+use prompthost_core::{long_work, model::Wasm};
 use tokio::time::{Instant, timeout_at};
 
-use super::{Package, https, oci};
-use crate::{config::Remote, long_work, model::Wasm};
+use super::package::Package;
 
 /// How long a server may take to accept a connection, or stay silent on one.
 pub const SILENCE: Duration = Duration::from_secs(20);
@@ -18,23 +18,6 @@ pub const TIME: Duration = Duration::from_mins(10);
 
 /// Is told the bytes received so far, and the total if that is known.
 pub type Progress<'a> = &'a (dyn Fn(u64, Option<u64>) + Sync);
-
-/// With a `pin`, a registry is asked for those bytes even if its tag has moved on.
-pub async fn fetch(
-    remote: &Remote,
-    pin: Option<&str>,
-    needs_signature: bool,
-    progress: Progress<'_>,
-) -> Result<Package> {
-    let fetch = async {
-        match remote {
-            Remote::Https(url) => https::fetch(url, needs_signature, progress).await,
-            Remote::Oci(reference) => oci::pull(reference, pin, progress).await,
-        }
-    };
-    let package = in_time(Instant::now(), fetch).await;
-    package.with_context(|| format!("{remote} cannot be downloaded"))
-}
 
 pub fn package(bytes: Vec<u8>, signature: Option<String>) -> Package {
     let wasm = long_work::run(true, || Wasm::new(bytes));

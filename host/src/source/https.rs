@@ -4,15 +4,15 @@ use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
 use futures::TryStreamExt;
+use prompthost_core::grants::policy::is_loopback;
 use reqwest::{Client, StatusCode, redirect::Policy};
 use url::Url;
 
 use super::{
-    MAX_SIZE, Package,
     download::{self, Progress, SILENCE, gather},
+    package::{MAX_SIZE, Package},
     signature,
 };
-use crate::config::is_loopback;
 
 const MAX_REDIRECTS: usize = 10;
 

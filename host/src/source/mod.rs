@@ -1,10 +1,9 @@
 //! Turns a plugin's `source` into verified bytes.
 
-mod builtin;
 mod download;
-mod file;
 mod https;
 mod oci;
+mod package;
 mod registry;
 mod signature;
 mod store;
@@ -12,45 +11,22 @@ mod store;
 use std::path::Path;
 
 use anyhow::{Context as _, Result, bail, ensure};
-use tokio::runtime::Handle;
+use prompthost_core::{long_work, model::Wasm};
+use prompthost_pack as pack;
+use tokio::{runtime::Handle, time::Instant};
 
 pub use self::{
-    builtin::names as builtin_names,
     download::Progress,
-    file::{link_target, read as read_file, write_atomically},
     oci::push,
+    package::{MAX_SIZE, Package},
     signature::{path as signature_path, sign},
     store::Store,
 };
 use crate::{
+    builtin,
     config::{PluginConfig, Remote, Source},
-    long_work,
-    model::Wasm,
-    pack,
+    files,
 };
-
-/// The largest component. One that bundles a Python runtime takes about 40 MiB.
-pub const MAX_SIZE: u64 = 256 << 20;
-
-/// A plugin's bytes as they were found. Nothing about them has been checked.
-#[derive(Debug, Clone)]
-pub struct Package {
-    pub wasm: Wasm,
-    /// The text of its `.minisig` file.
-    pub signature: Option<String>,
-    /// For a folder, what it was packed from.
-    pub files: pack::Files,
-}
-
-impl From<Wasm> for Package {
-    fn from(wasm: Wasm) -> Self {
-        Self {
-            wasm,
-            signature: None,
-            files: pack::Files::new(),
-        }
-    }
-}
 
 /// Reads a plugin's bytes, and enforces its pin and the trusted keys. It blocks.
 pub fn load(config: &PluginConfig) -> Result<Wasm> {
@@ -83,7 +59,7 @@ pub async fn fetch(config: &PluginConfig, progress: Progress<'_>) -> Result<Pack
             }
             Ok(package)
         }
-        Source::Remote(remote) => download::fetch(remote, None, needs_signature, progress).await,
+        Source::Remote(remote) => download(remote, None, needs_signature, progress).await,
     }
 }
 
@@ -97,7 +73,7 @@ fn open_path(path: &Path, needs_signature: bool) -> Result<Package> {
         );
         return pack_folder(path);
     }
-    let mut package = Package::from(Wasm::new(file::read(path, MAX_SIZE)?));
+    let mut package = Package::from(Wasm::new(files::read(path, MAX_SIZE)?));
     if needs_signature {
         package.signature = signature::read_beside(path)?;
     }
@@ -146,7 +122,7 @@ pub async fn open_remote(remote: &Remote, config: &PluginConfig) -> Result<Packa
         },
         Err(absence) => absence,
     };
-    let fetch = download::fetch(remote, Some(pin), config.trusted_keys.is_some(), &|_, _| {});
+    let fetch = download(remote, Some(pin), config.trusted_keys.is_some(), &|_, _| {});
     let package = match fetch.await {
         Ok(package) => package,
         Err(error) => bail!("{refusal:#}, and {error:#}"),
@@ -190,4 +166,21 @@ fn check_pin(config: &PluginConfig, digest: &str) -> Result<()> {
         ),
         _ => Ok(()),
     }
+}
+
+/// With a `pin`, a registry is asked for those bytes even if its tag has moved on.
+async fn download(
+    remote: &Remote,
+    pin: Option<&str>,
+    needs_signature: bool,
+    progress: Progress<'_>,
+) -> Result<Package> {
+    let fetch = async {
+        match remote {
+            Remote::Https(url) => https::fetch(url, needs_signature, progress).await,
+            Remote::Oci(reference) => oci::pull(reference, pin, progress).await,
+        }
+    };
+    let package = download::in_time(Instant::now(), fetch).await;
+    package.with_context(|| format!("{remote} cannot be downloaded"))
 }

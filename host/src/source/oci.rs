@@ -12,21 +12,21 @@ use oci_client::{
     manifest::{OCI_IMAGE_MEDIA_TYPE, OciImageManifest, WASM_LAYER_MEDIA_TYPE},
     secrets::RegistryAuth,
 };
+use prompthost_core::{
+    grants::policy::is_loopback,
+    long_work,
+    model::{Wasm, sha256},
+};
 use serde_json::json;
 use tokio::time::Instant;
 use url::Url;
 use wasmparser::{Parser, Payload};
 
 use super::{
-    MAX_SIZE, Package,
     download::{self, Progress, SILENCE, in_time},
     https,
+    package::{MAX_SIZE, Package},
     registry::{Purpose, Repository},
-};
-use crate::{
-    config::is_loopback,
-    long_work,
-    model::{Wasm, sha256},
 };
 
 const LAYER_TYPE: &str = "application/wasm";

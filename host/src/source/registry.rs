@@ -6,6 +6,10 @@ use std::{collections::HashMap, sync::LazyLock};
 use anyhow::{Context as _, Result, bail, ensure};
 use bytes::Bytes;
 use oci_client::{Reference, manifest::OCI_IMAGE_MEDIA_TYPE, secrets::RegistryAuth};
+use prompthost_core::{
+    grants::policy::is_loopback,
+    model::{sha256, text::quoted},
+};
 use regex::Regex;
 use reqwest::{
     Client, RequestBuilder, Response, StatusCode,
@@ -17,10 +21,6 @@ use url::Url;
 use super::{
     download::{Progress, SILENCE, TIME},
     https,
-};
-use crate::{
-    config::is_loopback,
-    model::{sha256, text::quoted},
 };
 
 /// The size that the specification tells registries and clients to support.

@@ -8,9 +8,10 @@ use std::{
 use anyhow::{Context as _, Result, anyhow};
 use base64::prelude::*;
 use minisign::{PublicKey, SecretKey, SecretKeyBox, SignatureBox};
+use prompthost_core::model::Wasm;
 
-use super::{Package, file};
-use crate::model::Wasm;
+use super::package::Package;
+use crate::files;
 
 pub const SUFFIX: &str = ".minisig";
 /// Minisign's longest comments come to 9 KiB.
@@ -27,7 +28,7 @@ pub fn read_beside(plugin: &Path) -> Result<Option<String>> {
     let path = path(plugin);
     let bytes = path
         .exists()
-        .then(|| file::read(&path, MAX_SIZE))
+        .then(|| files::read(&path, MAX_SIZE))
         .transpose()?;
     Ok(bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
 }
@@ -77,7 +78,7 @@ pub fn sign(
     key_file: &Path,
     password: impl FnOnce() -> Result<Option<String>>,
 ) -> Result<Signed> {
-    let text = String::from_utf8_lossy(&file::read(key_file, MAX_SIZE)?).into_owned();
+    let text = String::from_utf8_lossy(&files::read(key_file, MAX_SIZE)?).into_owned();
     let unusable = |error| {
         anyhow!(
             "the secret key {} cannot be used: {error}",

@@ -3,9 +3,13 @@
 use std::{fs, path::PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
+use prompthost_core::model::Wasm;
 
-use super::{MAX_SIZE, Package, file, signature};
-use crate::{config::parse_digest, model::Wasm};
+use super::{
+    package::{MAX_SIZE, Package},
+    signature,
+};
+use crate::{config::parse_digest, files};
 
 /// Apart from the cache, which people and cleaners delete freely.
 pub struct Store {
@@ -39,7 +43,7 @@ impl Store {
             path.exists(),
             "the store has no plugin with sha256 {digest}"
         );
-        let wasm = Wasm::new(file::read(&path, MAX_SIZE)?);
+        let wasm = Wasm::new(files::read(&path, MAX_SIZE)?);
         ensure!(
             wasm.digest() == digest,
             "{} is damaged: it does not match its sha256",
@@ -63,9 +67,9 @@ impl Store {
         let path = self.path(package.wasm.digest())?;
         // The signature comes first, so that an entry is never there without it.
         if let Some(text) = &package.signature {
-            file::write_atomically(&signature::path(&path), text.as_bytes(), 0o644)?;
+            files::write_atomically(&signature::path(&path), text.as_bytes(), 0o644)?;
         }
-        file::write_atomically(&path, package.wasm.bytes(), 0o644)
+        files::write_atomically(&path, package.wasm.bytes(), 0o644)
     }
 
     /// The whole digest that `start` is short for.

@@ -7,9 +7,9 @@ use std::{
 };
 
 use parking_lot::Mutex;
+use prompthost_core::model::{Caller, ErrorKind};
 
 use super::log::{self, AUDIT};
-use crate::model::{Caller, ErrorKind};
 
 /// Lines a second, so that guessing cannot fill the disk or crowd out the rest of the log.
 const REFUSALS: u32 = 10;

@@ -7,6 +7,7 @@ use std::{
     time::SystemTime,
 };
 
+use prompthost_core::model::text::escape_line;
 use serde::Serialize;
 use tracing::{Event, Subscriber, field::Field};
 use tracing_serde::fields::AsMap;
@@ -18,7 +19,7 @@ use tracing_subscriber::{
 
 use super::queue::Queue;
 pub use super::queue::write_in_background;
-use crate::{config::LogFormat, model::text::escape_line, variables};
+use crate::{config::LogFormat, variables};
 
 /// The target of events that are audit records, which no log level silences.
 pub const AUDIT: &str = "prompthost::audit";

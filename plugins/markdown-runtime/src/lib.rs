@@ -1,20 +1,12 @@
-//! Serves a packed library. `host/src/pack` writes the library and puts it into this component.
+//! Serves a packed library. `host/pack` writes the library and puts it into this component.
 
 // Its exports have names that only a WebAssembly linker accepts.
 #![cfg(target_family = "wasm")]
 
-#[path = "../../../host/src/pack/shared/format.rs"]
-#[allow(dead_code, reason = "the rest is for pack")]
-mod format;
-#[path = "../../../plugin-sdk/src/heap.rs"]
-mod heap;
-#[cfg(feature = "jinja")]
-#[path = "../../../host/src/pack/shared/jinja.rs"]
-mod jinja;
+mod declared;
 mod library;
 #[cfg(feature = "jinja")]
 mod template;
-mod text;
 #[cfg(feature = "jinja")]
 mod transcript;
 
@@ -25,17 +17,18 @@ use exports::prompthost::plugin::{
     resources::{self, CacheScope, Page, Reading, Request},
     skills::{self, Skill},
 };
-use format::{Body, Entry, File};
+use prompthost_pack_format::{Body, Entry, File, text};
+// For its allocator.
 use library::{Result, decode, failure, find};
 use prompthost::plugin::{
     host::Context,
     types::{self, Contents, ErrorKind, Role},
 };
+use prompthost_sdk as _;
 
 wit_bindgen::generate!({
     world: "plugin-with-skills",
     path: "../../wit",
-    additional_derives: [serde::Deserialize],
 });
 
 struct Library;
@@ -44,7 +37,7 @@ export!(Library);
 
 impl manifest::Guest for Library {
     fn describe(_settings: String) -> Result<Description> {
-        decode(&find(Entry::Description, "")?)
+        decode(&find(Entry::Description, "")?).map(declared::description)
     }
 }
 
@@ -129,6 +122,6 @@ impl skills::Guest for Library {
     }
 
     fn get_skill(_: &Context, uri: String) -> Result<Skill> {
-        decode(&find(Entry::Skill, &uri)?)
+        decode(&find(Entry::Skill, &uri)?).map(declared::skill)
     }
 }

@@ -7,10 +7,8 @@ use std::hint::black_box;
 
 use serde::Deserialize;
 
-use crate::{
-    format::{Entry, HEADER, SLOT, probe},
-    prompthost::plugin::types::{ErrorKind, Failure},
-};
+use crate::prompthost::plugin::types::{ErrorKind, Failure};
+use prompthost_pack_format::{Entry, HEADER, SLOT, probe};
 
 pub type Result<T> = std::result::Result<T, Failure>;
 

@@ -1,4 +1,4 @@
-//! Renders a Jinja prompt. `host/src/pack/template/check.rs` lists the same functions.
+//! Renders a Jinja prompt. `host/pack/src/template/check.rs` lists the same functions.
 
 use std::{mem::ManuallyDrop, sync::Arc};
 
@@ -6,11 +6,13 @@ use minijinja::{
     Environment, Error, Value,
     value::{Kwargs, Rest},
 };
+use prompthost_pack_format::{
+    Entry, File, Type,
+    jinja::{bundled_path, environment, file_uri},
+};
 
 use crate::{
     exports::prompthost::plugin::prompts::{Content, Embed, Media, Question, Reply},
-    format::{Entry, File, Type},
-    jinja::{bundled_path, environment, file_uri},
     library::{self, decode, failure, find},
     prompthost::plugin::{
         host::Context,

@@ -2,7 +2,7 @@
 
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 
-use crate::{
+use prompthost_core::{
     cursor::{Cursor, Position},
     model::ErrorKind,
 };

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::{
-    catalog::{Declarations, Rules, settings, typed_line},
+use prompthost_core::{
+    declared::{Declarations, Rules, settings, typed_line},
     model::{
         Argument, Capability, Choice, Manifest, Object, Presence, Prompt, Resource, Setting, Shape,
         Template, ValueKind, Want,
@@ -38,10 +38,13 @@ pub fn check(input: &str) {
     let given = serde_json::from_str(value).unwrap_or_else(|_| value.into());
     let names = manifest.settings.iter().map(|it| it.rules.name.clone());
     let given = names.zip(std::iter::repeat(given)).collect();
-    match settings::validate(&declarations, &given) {
+    match settings::validate(rules, &manifest.settings, &given) {
         // An empty choice is a value when it is chosen, and counts as absent when it is given.
         Ok(typed) if typed.values().any(has_empty_text) => {}
-        Ok(typed) => assert_eq!(settings::validate(&declarations, &typed).unwrap(), typed),
+        Ok(typed) => assert_eq!(
+            settings::validate(rules, &manifest.settings, &typed).unwrap(),
+            typed
+        ),
         Err(bad) => is_one_short_line(&bad.message),
     }
 }

@@ -4,7 +4,7 @@
 use percent_encoding::percent_decode;
 use url::{Position, Url};
 
-use crate::policy::{Prefix, without_private_parts};
+use prompthost_core::grants::policy::{Prefix, without_private_parts};
 
 pub fn check(input: &str) {
     let (granted, reference) = input.split_once('\n').unwrap_or((input, ""));

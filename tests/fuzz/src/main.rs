@@ -1,7 +1,4 @@
 //! Runs the target that `FUZZ_TARGET` names. Each one panics where a property fails.
-//!
-//! The host's modules are compiled in from their own files. Depending on its crate would build
-//! the whole engine, and instrument far more than the parsers.
 
 #![no_main]
 
@@ -12,13 +9,7 @@ mod messages;
 mod prompts;
 mod templates;
 
-#[allow(dead_code, unused_imports, reason = "the rest is for the host")]
-mod host;
-
 use std::sync::LazyLock;
-
-// The host's modules look for each other at the top of their crate.
-use host::*;
 
 static TARGET: LazyLock<fn(&[u8])> =
     LazyLock::new(|| match std::env::var("FUZZ_TARGET").as_deref() {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::mcp::frame::{Frame, Incoming};
+use prompthost::frame::{Frame, Incoming};
 
 pub fn check(input: &[u8]) {
     let found = outcomes(Frame::parse(input));
@@ -31,7 +31,7 @@ fn repeats_a_key(input: &[u8], plain: &str) -> bool {
 /// A client waits for an answer with its own id, however faulty the rest was.
 fn is_answered(message: &Value, outcome: &Value) {
     let id = &message["id"];
-    let is_short = id.to_string().len() <= crate::model::MAX_NAME;
+    let is_short = id.to_string().len() <= prompthost_core::model::MAX_NAME;
     if message["method"].is_string() && (id.is_i64() || id.is_string() && is_short) {
         assert_eq!(outcome["answer"], *id, "{outcome}");
     }
@@ -47,8 +47,8 @@ fn outcomes(frame: Frame) -> Vec<Value> {
     };
     let outcome = |message| match message {
         Incoming::Request(request) => match request.accept(None) {
-            (id, Ok(it)) => json!({ "answer": id, "subject": it.call.subject() }),
-            (id, Err(error)) => refusal(Some(id), error),
+            Ok((_, call)) => json!({ "answer": call.id, "method": call.method }),
+            Err((id, error)) => refusal(Some(id), error),
         },
         Incoming::Invalid(id, error) => refusal(id, error),
         Incoming::Cancel(id) => json!({ "cancel": id }),

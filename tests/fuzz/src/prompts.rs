@@ -4,16 +4,9 @@ use std::{collections::BTreeMap, fs, path::PathBuf, sync::LazyLock};
 
 use minijinja::{ErrorKind, Value, value::Rest};
 
-use crate::{
-    format::{Body, Piece},
-    model::{Prompt, Values, is_shallow},
-    pack::{
-        library::{Library, Losses},
-        report::Report,
-        shared::jinja::environment,
-    },
-    runtime,
-};
+use prompthost_core::model::{Prompt, Values, is_shallow};
+use prompthost_pack::{Library, Losses, Report};
+use prompthost_pack_format::{Body, Piece, jinja::environment, text as runtime};
 
 /// Only these are written, so that no input chooses a path.
 const FILES: [&str; 9] = [

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use regex::Regex;
 
-use crate::{
+use prompthost_core::{
     model::Values,
     uri_template::{UriTemplate, normalize},
 };

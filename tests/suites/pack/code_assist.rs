@@ -1,7 +1,5 @@
 //! The built-in library.
 
-use std::fs;
-
 use prompthost_tests::*;
 
 use crate::library::text;
@@ -18,9 +16,11 @@ fn the_built_in_copy_is_what_pack_makes() {
             "out.wasm",
         ])
         .exits(0);
-    let built_in = fs::read(root().join("host/builtin/code-assist.wasm")).unwrap();
-    let packed = fs::read(project.path("out.wasm")).unwrap();
-    assert!(built_in == packed, "run: plugins/build code-assist");
+    let digest =
+        |plugin| project.run(&["inspect", plugin, "--json"]).exits(0).json()["sha256"].take();
+    assert!(digest("out.wasm").is_string());
+    let fix = "run: plugins/build code-assist";
+    assert_eq!(digest("builtin:code-assist"), digest("out.wasm"), "{fix}");
 }
 
 #[test]

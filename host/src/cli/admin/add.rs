@@ -3,19 +3,22 @@
 use std::{path::Path, process::ExitCode, sync::Arc};
 
 use anyhow::{Context as _, Result, bail};
+use prompthost_core::model::{
+    Manifest,
+    text::{escape_block, quoted},
+};
 use serde_json::json;
 
 use super::review::{self, Trial};
 use crate::{
+    author,
     catalog::{Catalog, Clash, Entry, Failure},
-    check,
-    cli::{Global, Usage, output},
+    cli::{
+        options::{Global, Usage},
+        output,
+    },
     config::{self, Config, Editor, Exposure, NewPlugin, PluginConfig, ServerConfig, Source},
     loader,
-    model::{
-        Manifest,
-        text::{escape_block, quoted},
-    },
     source::{self, Store},
 };
 
@@ -81,7 +84,7 @@ pub async fn run(args: Args, global: &Global) -> Result<ExitCode> {
     source::verify(&plugin, &package).with_context(|| format!("plugin {name:?} is refused"))?;
     let trial = review::try_out(&name, &package.wasm, &plugin).await?;
     let clashes = clashes(&name, &trial.manifest, &others).await;
-    let hazards = check::hazards(&name, &package.wasm, &plugin.settings).await;
+    let hazards = author::hazards(&name, &package.wasm, &plugin.settings).await;
     let digest = package.wasm.digest();
     if !args.json {
         output::line(escape_block(&summary(&trial, &plugin, &clashes)))?;
@@ -144,12 +147,12 @@ impl Args {
 fn preview(editor: &Editor, name: &str, table: &NewPlugin) -> Result<(PluginConfig, Config)> {
     let text = editor.preview(|draft| draft.add(name, table))?;
     let (mut config, _) = Config::parse_over(editor.path(), &text, &ServerConfig::default())?;
-    let index = config.plugins.iter().position(|plugin| plugin.name == name);
+    let index = config.plugins.iter().position(|(known, _)| known == name);
     let added = config
         .plugins
         .remove(index.context("the new table was lost")?);
     let plugin = added
-        .config
+        .1
         .map_err(|error| Usage(error.without_place().to_string()))?;
     Ok((plugin, config))
 }

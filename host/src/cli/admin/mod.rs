@@ -8,9 +8,7 @@ mod update;
 
 use std::process::ExitCode;
 
-use clap::CommandFactory;
-
-use super::{Cli, Global, output};
+use super::{options::Global, output};
 use crate::config::Editor;
 
 #[derive(clap::Subcommand)]
@@ -29,8 +27,6 @@ pub enum Command {
     Push(push::Args),
     /// Sign a plugin with a minisign key
     Sign(sign::Args),
-    /// Print the script that completes these commands in a shell
-    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(clap::Args)]
@@ -57,12 +53,6 @@ pub async fn run(command: Command, global: &Global) -> anyhow::Result<ExitCode> 
         Command::Disable(Named { name }) => {
             editor()?.edit(|draft| draft.set(&name, "enabled", false))?;
             output::line(format!("disabled {name}"))?;
-        }
-        Command::Completions { shell } => {
-            // The generator panics if its writer fails, as a closed pipe does.
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "prompthost", &mut script);
-            output::line(String::from_utf8(script)?.trim_end())?;
         }
     }
     Ok(ExitCode::SUCCESS)

@@ -6,7 +6,7 @@ use anyhow::{Context as _, Result, bail};
 
 use super::review;
 use crate::{
-    cli::{Usage, output},
+    cli::{options::Usage, output},
     config::{PluginConfig, Remote, Source},
     source,
 };

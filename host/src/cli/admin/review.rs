@@ -8,12 +8,15 @@ use std::{
 
 use anyhow::{Context as _, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use prompthost_core::{
+    declared::Flaw,
+    model::{Manifest, Wasm},
+};
 
 use crate::{
-    catalog::{Flaw, Member},
-    check::{Inspection, inspect},
+    author::{Inspection, inspect},
+    catalog::ValidatedPlugin,
     config::{PluginConfig, Source},
-    model::{Manifest, Wasm},
     sandbox::Sandbox,
     source::{self, Package},
 };
@@ -53,7 +56,7 @@ pub async fn try_out(name: &str, wasm: &Wasm, config: &PluginConfig) -> Result<T
     let plugin = Sandbox::new()?.load(name, wasm.clone(), config).await;
     let plugin = plugin.with_context(unusable)?;
     let (manifest, inspection) = (plugin.manifest().clone(), inspect(&plugin, None));
-    match Member::new(plugin, &config.settings).err() {
+    match ValidatedPlugin::new(plugin, &config.settings).err() {
         Some(flaw) if flaw.is::<Flaw>() => Err(flaw.context(unusable())),
         settings_fault => Ok(Trial {
             manifest,

@@ -8,9 +8,9 @@ use std::{
 use anyhow::{Result, bail};
 
 use crate::{
-    cli::{Usage, output},
+    cli::{options::Usage, output},
     config::{self, PluginConfig, Source},
-    source,
+    files, source,
 };
 
 #[derive(clap::Args)]
@@ -49,7 +49,7 @@ pub fn run(args: &Args) -> Result<()> {
     let wasm = source::load(&PluginConfig::new(Source::Path(args.plugin.clone())))?;
     let signed = source::sign(&wasm, &key, || password(args.password_stdin))?;
     let path = source::signature_path(&args.plugin);
-    source::write_atomically(&path, signed.signature.as_bytes(), 0o644)?;
+    files::write_atomically(&path, signed.signature.as_bytes(), 0o644)?;
     output::line(format!("wrote {}", path.display()))?;
     Ok(output::line(format!(
         "trusted_keys = [\"{}\"]",

@@ -3,14 +3,14 @@
 use std::{path::Path, process::ExitCode};
 
 use anyhow::{Context as _, Result, bail, ensure};
+use prompthost_core::model::{Wasm, text::escape_block};
 use tokio::task::spawn_blocking;
 
 use super::review;
 use crate::{
-    check,
-    cli::{Usage, output},
+    author,
+    cli::{options::Usage, output},
     config::{Draft, Editor, Installed, Inventory, PluginConfig, Source},
-    model::{Wasm, text::escape_block},
     source::{self, Package, Store},
     variables,
 };
@@ -166,7 +166,7 @@ async fn review_change(name: &str, config: &PluginConfig, new: &Wasm, args: &Arg
         Some(package) => Ok(package),
         None => load(config).await,
     };
-    let changes = async { check::diff(&old?.wasm, new, &config.settings).await };
+    let changes = async { author::diff(&old?.wasm, new, &config.settings).await };
     let shown = match changes.await {
         Ok(diff) => diff.to_string(),
         Err(error) => format!(
@@ -175,7 +175,7 @@ async fn review_change(name: &str, config: &PluginConfig, new: &Wasm, args: &Arg
         ),
     };
     output::line(escape_block(&variables::conceal(&shown)))?;
-    let hazards = check::hazards(name, new, &config.settings).await;
+    let hazards = author::hazards(name, new, &config.settings).await;
     for warning in trial.warning().into_iter().chain(hazards) {
         output::line(escape_block(&warning))?;
     }

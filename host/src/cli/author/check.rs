@@ -5,9 +5,9 @@ use std::{
     process::ExitCode,
 };
 
-use super::{Settings, load};
+use super::options::{Settings, load};
 use crate::{
-    check::{Cases, Snapshots, check},
+    author::{Cases, Snapshots, check},
     cli::output,
     config::Source,
 };
@@ -64,7 +64,7 @@ async fn report(args: Args) -> anyhow::Result<bool> {
     let report = check(&source.default_name(), &wasm, &cases, snapshots).await?;
     let text = match (args.json, args.junit) {
         (true, _) => serde_json::to_string_pretty(&report)?,
-        (_, true) => report.junit(),
+        (_, true) => report.junit()?,
         _ => report.to_string(),
     };
     output::line(text)?;

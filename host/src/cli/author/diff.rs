@@ -2,8 +2,8 @@
 
 use std::{path::PathBuf, process::ExitCode};
 
-use super::{Settings, load};
-use crate::{check::diff_with_cases, cli::output};
+use super::options::{Settings, load};
+use crate::{author::diff_with_cases, cli::output};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -4,9 +4,9 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 
-use super::{Settings, load};
+use super::options::{Settings, load};
 use crate::{
-    check::inspect,
+    author::inspect,
     cli::output,
     config::{PluginConfig, Source},
     sandbox::Sandbox,

@@ -3,19 +3,11 @@
 pub(super) mod check;
 mod diff;
 mod inspect;
+mod options;
 
-use std::{
-    path::{Path, PathBuf},
-    process::ExitCode,
-};
+use std::process::ExitCode;
 
-use super::{Global, Usage, query};
-use crate::{
-    check::Cases,
-    config::{PluginConfig, Source},
-    model::{Object, Wasm},
-    source,
-};
+use super::options::Global;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -33,47 +25,4 @@ pub async fn run(command: Command, _: &Global) -> anyhow::Result<ExitCode> {
         Command::Inspect(args) => inspect::run(args).await,
         Command::Diff(args) => diff::run(args).await,
     }
-}
-
-/// Settings given on the command line.
-#[derive(Default, clap::Args)]
-struct Settings {
-    /// A setting for the plugin, as text or as a JSON list or object; may be repeated
-    #[arg(long = "set", value_name = "NAME=VALUE")]
-    words: Vec<String>,
-}
-
-impl Settings {
-    /// Numbers and booleans are typed as a config would type them, unless that respells them.
-    fn parse(&self) -> Result<Object, Usage> {
-        let mut settings = query::arguments(&self.words)?;
-        for value in settings.values_mut() {
-            let text = value.as_str().unwrap_or_default();
-            let is_meant = |json: &serde_json::Value| {
-                text.starts_with(['[', '{']) || json.to_string().as_str() == text
-            };
-            if let Some(json) = serde_json::from_str(text).ok().filter(is_meant) {
-                *value = json;
-            }
-        }
-        Ok(settings)
-    }
-
-    /// The cases in `file`, if any, with these settings laid over its own.
-    fn over(&self, file: Option<PathBuf>) -> Result<Cases, Usage> {
-        let cases = file.map(|file| Cases::read(&file)).transpose();
-        let mut cases = cases
-            .map_err(|error| Usage(format!("{error:#}")))?
-            .unwrap_or_default();
-        cases.settings.extend(self.parse()?);
-        Ok(cases)
-    }
-}
-
-/// A plugin named on the command line.
-async fn load(plugin: &str) -> anyhow::Result<(Source, Wasm)> {
-    let source = Source::parse(plugin, Path::new(""))?;
-    let config = PluginConfig::new(source.clone());
-    let wasm = tokio::task::spawn_blocking(move || source::load(&config)).await??;
-    Ok((source, wasm))
 }

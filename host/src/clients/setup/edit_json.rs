@@ -5,10 +5,10 @@ use jsonc_parser::{
     ParseOptions,
     cst::{CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode},
 };
+use prompthost_core::model::Object;
 use serde_json::Value;
 
-use super::Hook;
-use crate::model::Object;
+use super::description::Hook;
 
 /// Replaces the object at `path` with what `change` makes of it. `None` stands for no object.
 pub fn edit_entry(

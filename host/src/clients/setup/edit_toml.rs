@@ -1,10 +1,9 @@
 //! Edits TOML, keeping every line that the change does not concern.
 
 use anyhow::{Context as _, Result, anyhow, ensure};
+use prompthost_core::model::Object;
 use serde_json::Value;
 use toml_edit::{DocumentMut, Item, Table, TableLike};
-
-use crate::model::Object;
 
 /// Replaces the table at `path` with what `change` makes of it. `None` stands for no table.
 pub fn edit_entry(

@@ -4,7 +4,7 @@ use std::{fs, io, path::PathBuf};
 
 use anyhow::{Context as _, Result};
 
-use crate::source;
+use crate::files;
 
 const BOM: &str = "\u{feff}";
 /// Claude Code keeps its history in the same file, which has been seen to reach tens of MiB.
@@ -24,8 +24,7 @@ impl File {
         let read = || -> Result<_> {
             let old = match fs::metadata(&path) {
                 Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
-                _ => String::from_utf8(source::read_file(&path, MAX_SIZE)?)
-                    .context("it is not UTF-8")?,
+                _ => String::from_utf8(files::read(&path, MAX_SIZE)?).context("it is not UTF-8")?,
             };
             let bom = if old.starts_with(BOM) { BOM } else { "" };
             let new = change(&old[bom.len()..])?;
@@ -57,6 +56,6 @@ impl File {
             made.with_context(|| format!("{} cannot be made", folder.display()))?;
         }
         // Clients keep tokens in these files, so a new one is private.
-        source::write_atomically(path, self.new.as_bytes(), 0o600)
+        files::write_atomically(path, self.new.as_bytes(), 0o600)
     }
 }

@@ -6,10 +6,14 @@ use std::{
 };
 
 use anyhow::{Context as _, Result, anyhow};
+use prompthost_core::model::Object;
 use serde_json::{Value, json};
 
-use super::{Entry, Local, Remote, SERVER, Setup, Variables, edit_json, edit_toml, file::File};
-use crate::model::Object;
+use super::{
+    description::{Entry, Local, Remote, SERVER, Setup, Variables},
+    edit_json, edit_toml,
+    file::File,
+};
 
 /// In all clients' spellings, the keys of an entry that say where the server is.
 const PLACE_KEYS: [&str; 5] = ["type", "command", "args", "url", "httpUrl"];

@@ -3,6 +3,9 @@
 use std::time::Duration;
 
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
+use prompthost_core::model::{
+    Error, ErrorKind, Object, Question, Rendering, Reply, Result, text::quoted,
+};
 use rmcp::model::{
     ElicitResult, ElicitationAction, GetPromptRequestParams, InputRequest, InputRequiredResult,
     InputResponses,
@@ -12,10 +15,7 @@ use serde_json::Value;
 use tokio::time::{Instant, timeout_at};
 
 use super::{context::Handler, form};
-use crate::{
-    mcp::{input::parse_nested, outgoing::to_json},
-    model::{Error, ErrorKind, Object, Question, Rendering, Reply, Result, text::quoted},
-};
+use crate::mcp::{input::parse_nested, outgoing::to_json};
 
 /// How long a legacy client's user has to fill in a form.
 const FORM_TIME: Duration = Duration::from_mins(10);

@@ -1,19 +1,19 @@
 //! The model's content in rmcp's types. What a revision lacks becomes something that it has.
 
 use base64::{Engine, engine::general_purpose::STANDARD};
-use rmcp::{
-    model as wire,
-    model::{CacheScope, ContentBlock, ResourceContents, ServerResult},
-};
-
-use crate::{
+use prompthost_core::{
     long_work,
-    mcp::{plain_text, revision::Revision},
     model::{
         Annotations, Body, Completion, Content, Contents, Icon, Message, Reading, Rendering,
         Resource, Role, Template, Theme,
     },
 };
+use rmcp::{
+    model as wire,
+    model::{CacheScope, ContentBlock, ResourceContents, ServerResult},
+};
+
+use crate::mcp::{plain_text, revision::Revision};
 
 pub fn prompt_result(rendering: Rendering, revision: Revision) -> wire::GetPromptResult {
     let messages = rendering.messages.into_iter().enumerate();

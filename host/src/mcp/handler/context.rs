@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use prompthost_core::model::{Caller, Error, ErrorKind, Result};
 use rmcp::{ErrorData, model::ErrorCode};
 use serde_json::json;
 use tokio::sync::OwnedSemaphorePermit;
@@ -10,7 +11,6 @@ use crate::{
     catalog::Catalog,
     config::ServerConfig,
     mcp::{changes::Listener, channel::InSession, client::Client, server::Server},
-    model::{Caller, Error, ErrorKind, Result},
 };
 
 /// One is made for each call.

@@ -1,5 +1,6 @@
 //! A prompt's question as a form for the client to show.
 
+use prompthost_core::model::{Argument, Choice, Question, ValueKind};
 use rmcp::model::{
     BooleanSchema, ConstString, ConstTitle, CustomRequest, ElicitRequest, ElicitRequestParams,
     ElicitationCreateRequestMethod, ElicitationSchema, EnumSchema, IntegerSchema, LegacyEnumSchema,
@@ -8,10 +9,7 @@ use rmcp::model::{
 };
 use serde_json::json;
 
-use crate::{
-    mcp::revision::Revision,
-    model::{Argument, Choice, Question, ValueKind},
-};
+use crate::mcp::revision::Revision;
 
 pub fn request(question: &Question, revision: Revision) -> ElicitRequest {
     ElicitRequest::new(ElicitRequestParams::FormElicitationParams {

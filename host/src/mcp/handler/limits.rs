@@ -1,9 +1,9 @@
 //! Refuses what is too long to be real, before anything is matched, hashed or kept.
 
+use prompthost_core::model::{MAX_NAME, MAX_URI, Object};
 use rmcp::{ErrorData, model::ClientRequest};
 
 use super::subject::{self, Subject};
-use crate::model::{MAX_NAME, MAX_URI, Object};
 
 /// Well above what a prompt can declare.
 const MAX_ARGUMENTS: usize = 1_024;

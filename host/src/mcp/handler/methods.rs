@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use prompthost_core::model::{Error, Target};
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::*,
@@ -12,7 +13,6 @@ use super::{content, context::Handler, names, skills, slash, tools};
 use crate::{
     clients::{Typing, claude_code::HOOK_TOOL, opencode},
     mcp::revision::Revision,
-    model::{Error, Target},
 };
 
 type Context = RequestContext<RoleServer>;

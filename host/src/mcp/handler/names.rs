@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 
+use prompthost_core::model::{Caller, sha256};
+
 use super::context::Handler;
 use crate::{
     catalog::Catalog,
     clients::{Quirks, setup::SERVER},
-    model::{Caller, sha256},
 };
 
 /// By its own name, the one that a prompt is listed under for this client, if that differs.
@@ -54,8 +55,8 @@ pub fn for_user(catalog: &Catalog, caller: &Caller, name: &str) -> String {
         .prompt_owner(caller, name)
         .map(|it| catalog.owned(it).0);
     match owner.and_then(|entry| entry.state.as_ref().ok()) {
-        Some(member) if prompt.is_some_and(|it| it.handling.disable_model_invocation) => {
-            let digest = sha256([member.plugin.digest(), name].concat());
+        Some(validated) if prompt.is_some_and(|it| it.handling.disable_model_invocation) => {
+            let digest = sha256([validated.plugin.digest(), name].concat());
             format!("{name}#{}", &digest[..12])
         }
         _ => name.into(),

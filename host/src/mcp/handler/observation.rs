@@ -2,12 +2,12 @@
 
 use std::{sync::Arc, time::Instant};
 
+use prompthost_core::model::{Caller, ErrorKind};
 use rmcp::model::ClientRequest;
 
 use super::{context::Handler, subject};
 use crate::{
     catalog::{Catalog, Owner},
-    model::{Caller, ErrorKind},
     telemetry::{Metrics, audit},
 };
 

@@ -3,6 +3,10 @@
 use std::{panic::AssertUnwindSafe, pin::pin};
 
 use futures::FutureExt;
+use prompthost_core::{
+    long_work,
+    model::{ErrorKind, text::quoted},
+};
 use rmcp::{
     ErrorData, Peer, RoleServer, Service,
     model::{
@@ -13,11 +17,7 @@ use rmcp::{
 };
 
 use super::{content, context::Handler, limits, observation::Observation, subject};
-use crate::{
-    long_work,
-    mcp::outgoing::to_json,
-    model::{ErrorKind, text::quoted},
-};
+use crate::mcp::outgoing::to_json;
 
 /// A request that has been read.
 pub struct Call {

@@ -3,15 +3,13 @@
 use std::collections::HashSet;
 
 use percent_encoding::percent_decode_str;
+use prompthost_core::model::{
+    Caller, Error, ErrorKind, Result, Skill, SkillFile,
+    text::{escape_line, quoted},
+};
 use serde_json::{Value, json};
 
-use crate::{
-    catalog::Catalog,
-    model::{
-        Caller, Error, ErrorKind, Result, Skill, SkillFile,
-        text::{escape_line, quoted},
-    },
-};
+use crate::catalog::Catalog;
 
 /// Leaves out those that are invalid or repeated, for one of which rmcp would fail the whole list.
 pub fn valid(skills: Vec<Skill>) -> Vec<rmcp::model::Skill> {

@@ -5,6 +5,7 @@ use std::{
     sync::{Arc, LazyLock},
 };
 
+use prompthost_core::{long_work, model::MAX_NAME};
 use regex::bytes::Regex;
 use rmcp::{
     ErrorData,
@@ -17,15 +18,11 @@ use serde::{Deserialize, Deserializer, de::IgnoredAny};
 use serde_json::{Value, value::RawValue};
 
 use super::params::{self, Parsed};
-use crate::{
-    long_work,
-    mcp::{
-        client::{self, Client, Introduction},
-        handler::Call,
-        input::{MAX_VALUES, has_too_many_values},
-        revision::Revision,
-    },
-    model::MAX_NAME,
+use crate::mcp::{
+    client::{self, Client, Introduction},
+    handler::Call,
+    input::{MAX_VALUES, has_too_many_values},
+    revision::Revision,
 };
 
 /// Requests in one batch. Their answers are all held until the last is ready.

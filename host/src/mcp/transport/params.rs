@@ -5,6 +5,10 @@
 
 use std::{collections::BTreeMap, fmt};
 
+use prompthost_core::model::{
+    Object,
+    text::{escape_line, shortened},
+};
 use rmcp::{ErrorData, model::*};
 use serde::{
     Deserializer,
@@ -12,15 +16,9 @@ use serde::{
 };
 use serde_json::{Value, json, value::RawValue};
 
-use crate::{
-    mcp::{
-        handler::unknown_method,
-        input::{as_arguments, describe, loose_text},
-    },
-    model::{
-        Object,
-        text::{escape_line, shortened},
-    },
+use crate::mcp::{
+    handler::unknown_method,
+    input::{as_arguments, describe, loose_text},
 };
 
 /// A request, and the name of its method.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use arc_swap::ArcSwapOption;
 use futures::future::poll_immediate;
 use parking_lot::Mutex;
+use prompthost_core::model::Caller;
 use rmcp::{
     ErrorData,
     model::{
@@ -15,17 +16,14 @@ use tokio::{sync::mpsc, task::AbortHandle};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use super::frame::{self, Frame, Incoming};
-use crate::{
-    mcp::{
-        backpressure::{Backpressure, Footprint, Permit},
-        channel::{Channel, InSession},
-        client::Client,
-        handler::{Call, Handler},
-        outgoing::{Kind, Outgoing, Sink, encode_error},
-        peer::PeerTransport,
-        server::Server,
-    },
-    model::Caller,
+use crate::mcp::{
+    backpressure::{Backpressure, Footprint, Permit},
+    channel::{Channel, InSession},
+    client::Client,
+    handler::{Call, Handler},
+    outgoing::{Kind, Outgoing, Sink, encode_error},
+    peer::PeerTransport,
+    server::Server,
 };
 
 /// Bytes of the answers to one batch.

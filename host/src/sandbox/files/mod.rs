@@ -5,10 +5,11 @@
 //! so these make their system calls directly.
 
 mod resolve;
-mod view;
+pub mod view;
 
-use std::{collections::HashMap, fs::File, io, sync::Arc};
+use std::{fs::File, io, sync::Arc};
 
+use prompthost_core::model::text::escape_line;
 use rustix::fs::{AtFlags, FileType, Mode, OFlags};
 use wasmtime::{
     StoreContextMut,
@@ -28,20 +29,12 @@ use wasmtime_wasi::{
 
 use self::{resolve::Entry, view::View};
 use super::state::State;
-use crate::model::text::escape_line;
 
 /// The version that wasmtime-wasi links; guests built for any 0.2 resolve to it.
 const WASI: &str = "0.2.12";
 
 type Fd = Resource<Descriptor>;
 type Guest<'a> = StoreContextMut<'a, State>;
-
-/// One call's view of its folders.
-#[derive(Default)]
-pub struct Session {
-    /// For each open folder.
-    views: HashMap<u32, Arc<View>>,
-}
 
 /// A folder being listed.
 struct Listing {

@@ -3,8 +3,7 @@
 use std::{collections::HashMap, io, path::PathBuf, sync::Arc};
 
 use parking_lot::Mutex;
-
-use crate::{config::DirGrant, git_ignores::GitIgnores, model::text::escape_line};
+use prompthost_core::{git_ignores::GitIgnores, grants::DirGrant, model::text::escape_line};
 
 /// A name at the top of every granted folder. It leads to that same folder without what git
 /// ignores, by rules that may lie outside the grant.
@@ -104,4 +103,11 @@ impl View {
             git: Some(git),
         }))
     }
+}
+
+/// One call's view of its folders.
+#[derive(Default)]
+pub struct Session {
+    /// For each open folder.
+    pub(super) views: HashMap<u32, Arc<View>>,
 }

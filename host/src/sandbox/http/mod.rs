@@ -1,8 +1,7 @@
 //! The `http` grant: checks each request and redirect, adds the grant's headers, and caps the rest.
 
-pub mod policy;
 mod secrets;
-mod transport;
+pub mod transport;
 
 use std::sync::{
     Arc,
@@ -13,6 +12,7 @@ use bytes::Bytes;
 use http::{HeaderMap, HeaderValue, Method, Request, Response, StatusCode, header};
 use http_body::Frame;
 use http_body_util::{BodyExt, StreamBody};
+use prompthost_core::grants::HttpGrant;
 use tokio::{
     sync::Semaphore,
     time::{Instant, timeout_at},
@@ -22,8 +22,7 @@ use wasmtime_wasi_http::{Error, RequestOptions, WasiBody, WasiHttpHooks};
 
 use self::secrets::Mask;
 pub use self::transport::{Responder, Transport};
-use super::runner::Runner;
-use crate::config::HttpGrant;
+use super::environment::Environment;
 
 const REDIRECTS: usize = 10;
 // Over all the requests of one call.
@@ -47,7 +46,7 @@ const OVERRIDES: [&str; 8] = [
 pub struct Session(Arc<Allowance>);
 
 struct Allowance {
-    plugin: Arc<Runner>,
+    plugin: Arc<Environment>,
     deadline: Instant,
     sent: AtomicUsize,
     received: AtomicUsize,
@@ -59,7 +58,7 @@ type Pending<T> = Box<dyn Future<Output = Result<T, Error>> + Send>;
 impl Session {
     /// Requests end a little before the call's `deadline`, so that the plugin can say which
     /// backend was slow.
-    pub fn new(plugin: Arc<Runner>, deadline: Instant) -> Self {
+    pub fn new(plugin: Arc<Environment>, deadline: Instant) -> Self {
         Self(Arc::new(Allowance {
             deadline: deadline - deadline.saturating_duration_since(Instant::now()) / 10,
             plugin,
@@ -112,7 +111,7 @@ impl Allowance {
         let _turn = self.requests.acquire().await;
         for _ in 0..=REDIRECTS {
             let sent = with_granted(headers.clone(), grant)?;
-            let transport = &self.plugin.sandbox.transport;
+            let transport = &self.plugin.shared.transport;
             let response = transport
                 .send(method.clone(), &url, sent, body.clone(), grant.private)
                 .await;

@@ -2,8 +2,9 @@
 
 use bytes::Bytes;
 use memchr::memmem;
+use prompthost_core::grants::HttpGrant;
 
-use crate::{config::HttpGrant, variables};
+use crate::variables;
 
 /// Shorter text would match by chance, and corrupt what the plugin reads.
 const SHORTEST: usize = 8;
@@ -89,7 +90,7 @@ impl Mask {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::config::Secret;
+    use prompthost_core::grants::Secret;
 
     #[test]
     fn a_secret_is_masked_wherever_the_chunks_split_it() {

@@ -10,14 +10,13 @@ use std::{
 use bytes::Bytes;
 use http::{HeaderMap, Method};
 use hyper_util::client::proxy::matcher::Matcher;
+use prompthost_core::grants::policy::is_global;
 use reqwest::{
     Client,
     dns::{Addrs, Name, Resolve, Resolving},
 };
 use url::Url;
 use wasmtime_wasi_http::Error;
-
-use super::policy::is_global;
 
 /// Answers a request in place of the network; `None` stands for a backend that is down.
 pub type Responder =

@@ -197,13 +197,9 @@ impl Runner<'_> {
         let busy = busy_percent(server, before, self.options.round)?;
         Ok(vec![
             Figure::new(Unit::Start),
+            // Pages of files, such as code, are shared between processes and can be dropped.
             Figure::once(
-                Unit::Memory("resident when idle"),
-                megabytes(server, "VmRSS")?,
-            ),
-            // These two are the same whatever files a server unmaps.
-            Figure::once(
-                Unit::Memory("anonymous when idle"),
+                Unit::Memory("private when idle"),
                 megabytes(server, "RssAnon")?,
             ),
             Figure::once(

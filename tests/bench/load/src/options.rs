@@ -21,7 +21,7 @@ usage: tests/bench/run [OPTION...] [ROW...]
   --rounds N         rounds for each server; the median is reported (5)
   --warm-up N        seconds of load before the first round (2); Node gets six times that
   --requests N       length of a soak (1000000)
-  --prompthost FILE  measure this binary instead of making a release build
+  --prompthost FILE  measure this binary instead of building one with the dist profile
   --plugins FOLDER   take the components from here instead of running plugins/build
   --baseline FILE    measure another prompthost binary as a peer
   --alone            leave out the other servers

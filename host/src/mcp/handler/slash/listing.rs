@@ -2,14 +2,17 @@
 
 use std::borrow::Cow;
 
+use prompthost_core::{
+    declared::free_text,
+    long_work,
+    model::{Argument, Caller, Prompt},
+};
 use rmcp::{model as wire, model::PromptArgument};
 
 use crate::{
-    catalog::{Catalog, free_text},
+    catalog::Catalog,
     clients::{Quirks, Typing},
-    long_work,
     mcp::handler::{content, names},
-    model::{Argument, Caller, Prompt},
 };
 
 /// Listing more takes about a millisecond.

@@ -5,6 +5,10 @@ mod listing;
 mod parts;
 mod typed;
 
+use prompthost_core::{
+    declared::Split,
+    model::{Error, Object, Rendering, Result, text::quoted},
+};
 use rmcp::{
     ErrorData,
     model::{CallToolResult, GetPromptRequestParams, GetPromptResponse},
@@ -20,10 +24,8 @@ use super::{
     names, skills,
 };
 use crate::{
-    catalog::Split,
     clients::{Loses, Quirks, Typing, claude_code, opencode},
     mcp::held_text::Typist,
-    model::{Error, Object, Rendering, Result, text::quoted},
 };
 
 pub async fn get(

@@ -2,11 +2,14 @@
 
 use std::borrow::Cow;
 
+use prompthost_core::{
+    long_work,
+    model::{Body, Content, Contents, Message, Rendering, Role},
+};
+
 use crate::{
     clients::{Loses, opencode},
-    long_work,
     mcp::plain_text,
-    model::{Body, Content, Contents, Message, Rendering, Role},
 };
 
 /// Puts what the client would lose into text. `tool_name` gets the prompt from `get_prompt`.

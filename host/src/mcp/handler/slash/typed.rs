@@ -1,14 +1,17 @@
 //! Works out what a person typed from what their client sent.
 
+use prompthost_core::{
+    declared::{Split, free_text},
+    long_work,
+    model::{Argument, Object, Prompt, Result, ValueKind},
+};
 use serde_json::Value;
 
 use super::listing::line_argument;
 use crate::{
-    catalog::{Catalog, Split, free_text},
+    catalog::Catalog,
     clients::{Typing, claude_code, opencode},
-    long_work,
     mcp::{handler::context::Handler, held_text::Typist},
-    model::{Argument, Object, Prompt, Result, ValueKind},
 };
 
 pub enum Typed {

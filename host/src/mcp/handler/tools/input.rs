@@ -1,12 +1,9 @@
 //! Reads what a model passes to a tool. Models stray from a schema, so this takes whatever is plain.
 
+use prompthost_core::model::{Error, MAX_NAME, Object, Prompt, Result};
 use serde_json::Value;
 
-use crate::{
-    clients::gemini_cli,
-    mcp::input::as_arguments,
-    model::{Error, MAX_NAME, Object, Prompt, Result},
-};
+use crate::{clients::gemini_cli, mcp::input::as_arguments};
 
 const NAME_KEYS: [&str; 4] = ["name", "prompt", "prompt_name", "promptName"];
 const URI_KEYS: [&str; 3] = ["uri", "url", "resource"];

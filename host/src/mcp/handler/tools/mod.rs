@@ -3,6 +3,13 @@
 mod input;
 mod search;
 
+use prompthost_core::{
+    declared::Split,
+    long_work,
+    model::{
+        Body, Content, Contents, Error, ErrorKind, Media, Message, Object, Result, text::quoted,
+    },
+};
 use rmcp::{
     ErrorData,
     model::{
@@ -21,13 +28,8 @@ use super::{
     names, skills,
 };
 use crate::{
-    catalog::Split,
     clients::claude_code::ALWAYS_LOAD,
-    long_work,
     mcp::{input::describe, plain_text},
-    model::{
-        Body, Content, Contents, Error, ErrorKind, Media, Message, Object, Result, text::quoted,
-    },
 };
 
 /// For the server's `instructions`, which a model sees even where its tools are loaded on demand.

@@ -1,16 +1,13 @@
 //! The tools' lists: searched, and cut to a size that suits a model's context.
 
+use prompthost_core::model::{
+    Argument, Caller, Error, MAX_NAME, Prompt, Resource, Result, Template,
+    text::{fold_accents, shortened},
+};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::{
-    catalog::Catalog,
-    mcp::input::loose_text,
-    model::{
-        Argument, Caller, Error, MAX_NAME, Prompt, Resource, Result, Template,
-        text::{fold_accents, shortened},
-    },
-};
+use crate::{catalog::Catalog, mcp::input::loose_text};
 
 /// Items in one result.
 const MAX_ITEMS: usize = 50;

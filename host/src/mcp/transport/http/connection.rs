@@ -13,14 +13,13 @@ use http::{HeaderValue, StatusCode, header::CONNECTION};
 use http_body::{Body, Frame, SizeHint};
 use http_body_util::Either;
 use parking_lot::Mutex;
+use prompthost_core::model::Caller;
 use tokio_util::sync::CancellationToken;
 
-use super::response::Refusal;
-use super::response::{Response, SMALL};
+use super::response::{Refusal, Response, SMALL};
 use crate::{
     auth::Denial,
     mcp::unread::{Held, Unread},
-    model::Caller,
     shares::{Claim, Owner, Share, Shares},
 };
 

@@ -11,6 +11,7 @@ use http::{
     },
     request::Parts,
 };
+use prompthost_core::model::Caller;
 use rmcp::{
     Peer, RoleServer,
     model::{ClientRequest, ErrorCode},
@@ -42,7 +43,6 @@ use crate::{
             session::Session,
         },
     },
-    model::Caller,
 };
 
 type HttpRequest = http::Request<hyper::body::Incoming>;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use http::{HeaderMap, HeaderName};
+use prompthost_core::model::text::quoted;
 use rmcp::{
     ErrorData,
     model::ClientRequest,
@@ -13,7 +14,6 @@ use rmcp::{
 use crate::{
     clients::claude_code::INSTALLATION_HEADER,
     mcp::{client, revision::Revision, transport::frame::Request},
-    model::text::quoted,
 };
 
 pub const SESSION: HeaderName = HeaderName::from_static("mcp-session-id");

@@ -5,6 +5,7 @@ use std::{collections::HashMap, ops::Deref, sync::Arc, time::Duration};
 use futures::{Stream, StreamExt, stream};
 use http::{HeaderMap, HeaderValue, StatusCode, header::AUTHORIZATION};
 use parking_lot::Mutex;
+use prompthost_core::model::Caller;
 use rmcp::transport::common::server_side_http::session_id;
 use tokio::{
     sync::{mpsc, watch},
@@ -17,7 +18,6 @@ use crate::{
     auth::{Authenticator, Lapse},
     loader::Live,
     mcp::{outgoing::Outgoing, server::Server, transport::session::Session},
-    model::Caller,
     shares::{Claim, Share, Shares},
 };
 

@@ -8,12 +8,10 @@ use http::{
     request::Parts,
     uri::Authority,
 };
+use prompthost_core::model::text::quoted;
 
 use super::response::Refusal;
-use crate::{
-    config::{HttpConfig, OauthConfig, ServerConfig},
-    model::text::quoted,
-};
+use crate::config::{HttpConfig, OauthConfig, ServerConfig};
 
 /// Refuses a request that a web page may have had a browser send.
 pub fn check_site(head: &Parts, config: &ServerConfig) -> Result<(), Refusal> {

@@ -8,6 +8,7 @@ use std::{
     sync::Arc,
 };
 
+use prompthost_core::model::Caller;
 use rustix::{
     event::{PollFd, PollFlags, poll},
     io::retry_on_intr,
@@ -19,13 +20,10 @@ use tokio::{
 
 use self::descriptor::Descriptor;
 use super::{frame::Frame, session::Session};
-use crate::{
-    mcp::{
-        backpressure::Footprint,
-        outgoing::{Outgoing, Sink},
-        server::Server,
-    },
-    model::Caller,
+use crate::mcp::{
+    backpressure::Footprint,
+    outgoing::{Outgoing, Sink},
+    server::Server,
 };
 
 /// Bytes in a line.

@@ -1,0 +1,148 @@
+//! Puts a library into a runtime, as a passive data segment.
+//!
+//! Such a segment stays in the compiled file and is no part of an instance's memory. So the host
+//! neither maps, scans nor counts it, and a call costs the same whatever the library's size.
+
+use anyhow::{Context, bail};
+use prompthost_pack_format::COPY_FUNCTION;
+use wasm_encoder::{
+    CodeSection, Component, ComponentSectionId, DataCountSection, Encode, Function, Module,
+    RawSection, SectionId,
+};
+use wasmparser::{Chunk, ExternalKind, Parser, Payload, TypeRef};
+
+pub const PLAIN_RUNTIME: &[u8] = include_bytes!("../runtimes/markdown-runtime.wasm");
+pub const JINJA_RUNTIME: &[u8] = include_bytes!("../runtimes/jinja-runtime.wasm");
+
+pub fn assemble(runtime: &[u8], library: &[u8]) -> anyhow::Result<Vec<u8>> {
+    let mut output = Vec::with_capacity(runtime.len() + library.len() + 64);
+    output.extend(Component::HEADER);
+    let (mut parser, mut rest) = (Parser::new(0), runtime);
+    let mut injected = false;
+    while !rest.is_empty() {
+        let Chunk::Parsed { consumed, payload } = parser.parse(rest, true)? else {
+            bail!("the built-in runtime is cut short");
+        };
+        rest = &rest[consumed..];
+        let Some((id, range)) = payload.as_section() else {
+            continue;
+        };
+        let section = &runtime[range];
+        if matches!(
+            payload,
+            Payload::ModuleSection { .. } | Payload::ComponentSection { .. }
+        ) {
+            rest = &rest[section.len()..];
+        }
+        output.push(id);
+        if id == ComponentSectionId::CoreModule as u8
+            && let Some(layout) = Layout::of(section)?
+        {
+            let head = layout.rewrite(section, library.len())?;
+            (head.len() + library.len()).encode(&mut output);
+            output.extend(head);
+            output.extend_from_slice(library);
+            injected = true;
+        } else {
+            section.encode(&mut output);
+        }
+    }
+    anyhow::ensure!(injected, "the built-in runtime lacks {COPY_FUNCTION}");
+    Ok(output)
+}
+
+/// What must be known of the runtime's main module before rewriting it.
+struct Layout<'a> {
+    /// The position of the copy function among the module's own.
+    copy_function: u32,
+    segments: u32,
+    /// The encoded data segments.
+    data: &'a [u8],
+}
+
+impl<'a> Layout<'a> {
+    /// Absent for the small modules that only wire the component together.
+    fn of(module: &'a [u8]) -> anyhow::Result<Option<Self>> {
+        let (mut imported, mut exported) = (0, None);
+        let (mut segments, mut data) = (0, &module[..0]);
+        for payload in Parser::new(0).parse_all(module) {
+            match payload? {
+                Payload::ImportSection(imports) => {
+                    for import in imports.into_imports() {
+                        imported += u32::from(matches!(import?.ty, TypeRef::Func(_)));
+                    }
+                }
+                Payload::ExportSection(exports) => {
+                    for export in exports {
+                        let export = export?;
+                        if export.name == COPY_FUNCTION && export.kind == ExternalKind::Func {
+                            exported = Some(export.index);
+                        }
+                    }
+                }
+                Payload::DataSection(section) => {
+                    segments = section.count();
+                    data = &module[section.original_position()..section.range().end];
+                }
+                _ => {}
+            }
+        }
+        let layout = |index: u32| {
+            let copy_function = index.checked_sub(imported);
+            Ok(Self {
+                copy_function: copy_function.context("the copy function is an import")?,
+                segments,
+                data,
+            })
+        };
+        exported.map(layout).transpose()
+    }
+
+    /// The new module up to the library's bytes, which end it. That spares copying them twice more.
+    fn rewrite(&self, original: &[u8], library_length: usize) -> anyhow::Result<Vec<u8>> {
+        let (mut module, mut code) = (Module::new(), CodeSection::new());
+        for payload in Parser::new(0).parse_all(original) {
+            match payload? {
+                Payload::CodeSectionEntry(_) if code.len() == self.copy_function => {
+                    code.function(&self.copy_function());
+                }
+                Payload::CodeSectionEntry(body) => {
+                    code.raw(body.as_bytes());
+                }
+                Payload::DataCountSection { .. }
+                | Payload::CodeSectionStart { .. }
+                | Payload::DataSection(_) => {}
+                other => {
+                    if let Some((id, range)) = other.as_section() {
+                        let data = &original[range];
+                        module.section(&RawSection { id, data });
+                    }
+                }
+            }
+        }
+        let count = self.segments + 1;
+        module.section(&DataCountSection { count }).section(&code);
+
+        const PASSIVE: u8 = 1;
+        let mut data = Vec::new();
+        count.encode(&mut data);
+        data.extend_from_slice(self.data);
+        data.push(PASSIVE);
+        library_length.encode(&mut data);
+
+        let mut head = module.finish();
+        head.push(SectionId::Data.into());
+        (data.len() + library_length).encode(&mut head);
+        head.extend(data);
+        Ok(head)
+    }
+
+    /// Takes the address to copy to, an offset in the library and a length.
+    fn copy_function(&self) -> Function {
+        let mut function = Function::new([]);
+        let mut code = function.instructions();
+        code.local_get(0).local_get(1).local_get(2);
+        code.memory_init(0, self.segments).end();
+        function
+    }
+}

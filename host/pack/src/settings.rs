@@ -1,0 +1,104 @@
+//! The folder's optional manifest.
+
+use std::{fs, path::Path};
+
+use prompthost_core::model::{Globs, is_plugin_name, text::quoted};
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::{
+    placeholders::Positional,
+    report::{MANIFEST, Remark, line_at},
+    source::Source,
+};
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Written {
+    name: Option<Spanned<String>>,
+    version: Option<String>,
+    description: Option<String>,
+    include: Vec<Spanned<String>>,
+    exclude: Vec<Spanned<String>>,
+    resources: Vec<Spanned<String>>,
+    allow_secrets: Vec<Spanned<String>>,
+    embeds: Vec<String>,
+    positional: Option<Spanned<toml::Value>>,
+}
+
+pub struct Settings {
+    /// Also the scheme of bundled resources.
+    pub name: String,
+    pub version: String,
+    pub description: String,
+    /// If not empty, only these files can be prompts.
+    pub include: Globs,
+    pub exclude: Globs,
+    pub resources: Globs,
+    /// Packed even though they look like keys or credentials.
+    pub allow_secrets: Globs,
+    /// The plugins whose resources templates embed.
+    pub embeds: Vec<String>,
+    pub positional: Positional,
+}
+
+impl Settings {
+    pub fn read(dir: &Path) -> Result<Self, Remark> {
+        let entries = fs::read_dir(dir).into_iter().flatten().flatten();
+        let found = entries
+            .filter(|entry| entry.file_name().eq_ignore_ascii_case(MANIFEST))
+            .map(|entry| entry.path())
+            .min();
+        let source = found.map(|disk| Source {
+            path: MANIFEST.into(),
+            disk,
+            may_be_secret: true,
+        });
+        Self::parse(&source.map_or(Ok(String::new()), |source| source.text())?)
+    }
+
+    fn parse(text: &str) -> Result<Self, Remark> {
+        let problem = |at: usize, message: String| Remark::at(MANIFEST, line_at(text, at), message);
+        let written: Written = toml::from_str(text).map_err(|error| {
+            let at = error.span().map_or(0, |span| span.start);
+            problem(at, error.message().into())
+        })?;
+        let globs = |patterns: Vec<Spanned<String>>| {
+            let texts = patterns.iter().map(|it| it.get_ref().clone()).collect();
+            Globs::new(texts).map_err(|(index, error)| {
+                problem(
+                    patterns.get(index).map_or(0, |it| it.span().start),
+                    error.to_string(),
+                )
+            })
+        };
+        if let Some(name) = written
+            .name
+            .as_ref()
+            .filter(|n| !is_plugin_name(n.get_ref()))
+        {
+            let message = format!(
+                "the name {} must start with a letter and hold only a-z, 0-9 and -",
+                quoted(name.get_ref())
+            );
+            return Err(problem(name.span().start, message));
+        }
+        let positional = written.positional.map(|value| {
+            let text = value.get_ref().to_string();
+            Positional::parse(text.trim_matches('"'))
+                .map_err(|why| problem(value.span().start, why))
+        });
+        Ok(Self {
+            // Not the folder's name, or a copy of the folder would pack to other bytes.
+            name: written.name.map_or("prompts".into(), Spanned::into_inner),
+            version: written.version.unwrap_or_else(|| "0.0.0".into()),
+            description: (written.description).unwrap_or_else(|| "A library of prompts".into()),
+            include: globs(written.include)?,
+            exclude: globs(written.exclude)?,
+            resources: globs(written.resources)?,
+            allow_secrets: globs(written.allow_secrets)?,
+            embeds: written.embeds,
+            positional: positional.transpose()?.unwrap_or_default(),
+        })
+    }
+}

@@ -1,0 +1,5 @@
+//! Reads and checks Jinja prompts, without running them.
+
+pub mod check;
+pub mod declare;
+mod screen;

@@ -1,0 +1,122 @@
+//! Holds a plugin to the rules and to its cases, from loading it to the report.
+
+use prompthost_core::{
+    declared::Flaw,
+    model::{self, Object, Wasm},
+};
+
+use super::{
+    cases::{Cases, Snapshots},
+    findings::Findings,
+    harness::{Fixtures, Harness},
+    report::{Identity, Report},
+    rule::Rule,
+    rules::{
+        calls::{ON_ANSWERS, RuleRun},
+        declared::{self, PLUGIN, undeclared_capabilities},
+    },
+    run_cases,
+};
+use crate::sandbox::Plugin;
+
+/// Holds a plugin to every rule and to its author's cases. It fails only if the host itself does.
+pub async fn check(
+    name: &str,
+    wasm: &Wasm,
+    cases: &Cases,
+    snapshots: Snapshots,
+) -> anyhow::Result<Report> {
+    let fixtures = Fixtures::new(cases, cases.now)?;
+    let mut findings = Findings::default();
+    let mut identity = Identity {
+        name: name.to_owned(),
+        version: None,
+        sha256: wasm.digest().to_owned(),
+    };
+    let harness = match describe(&fixtures, name, wasm, cases, &mut findings).await {
+        Some(plugin) => {
+            identity.name.clone_from(&plugin.manifest().name);
+            identity.version = Some(plugin.manifest().version.clone());
+            admit(&fixtures, plugin, cases, &mut findings)
+        }
+        None => Err("it did not load".into()),
+    };
+    match harness {
+        Ok(harness) => {
+            RuleRun::new(&harness, cases, &mut findings).run().await;
+            run_cases::run(cases, &fixtures, wasm, &harness, snapshots, &mut findings).await;
+            undeclared_capabilities(&harness, &mut findings);
+        }
+        Err(why) => {
+            cases.skip_all(&why, &mut findings);
+            ON_ANSWERS
+                .iter()
+                .for_each(|rule| findings.skip(*rule, PLUGIN, &why));
+            findings.skip_untouched(Rule::ALL, &why);
+        }
+    }
+    Ok(findings.close(identity, &cases.allowed))
+}
+
+/// Describes the plugin with no settings, and then with those of its cases.
+async fn describe(
+    fixtures: &Fixtures,
+    name: &str,
+    wasm: &Wasm,
+    cases: &Cases,
+    findings: &mut Findings,
+) -> Option<Plugin> {
+    let bare = fixtures.load(name, wasm, &Object::new()).await;
+    // Only a call that ran fails with a `model::Error`.
+    if let Err(error) = &bare
+        && !error.is::<model::Error>()
+    {
+        findings.fail(Rule::Contract, PLUGIN, format!("{error:#}"));
+        return None;
+    }
+    findings.pass(Rule::Contract, PLUGIN);
+    findings.judge(Rule::Describe, "with no settings", bare.as_ref().err());
+    if cases.settings.is_empty() {
+        return bare.ok();
+    }
+    let configured = fixtures.load(name, wasm, &cases.settings).await;
+    findings.judge(
+        Rule::Describe,
+        "with the cases' settings",
+        configured.as_ref().err(),
+    );
+    configured.ok()
+}
+
+/// Checks the declarations. Fails with the reason that no call can be made.
+fn admit(
+    fixtures: &Fixtures,
+    plugin: Plugin,
+    cases: &Cases,
+    findings: &mut Findings,
+) -> Result<Harness, String> {
+    let manifest = plugin.manifest().clone();
+    let mounted = fixtures.harness(plugin, &cases.settings);
+    let flaw = mounted
+        .as_ref()
+        .err()
+        .and_then(|error| error.downcast_ref::<Flaw>());
+    declared::check(&manifest, flaw, findings);
+    let is_flawed = flaw.is_some();
+    mounted.map_err(|error| {
+        if is_flawed {
+            return "its declarations are invalid".into();
+        }
+        let error = error.to_string();
+        let cause = error
+            .rsplit_once(" (`settings` under")
+            .map_or(&*error, |(cause, _)| cause);
+        let advice = format!("{cause} (`[settings]` in the cases file)");
+        if cases.is_empty() {
+            advice
+        } else {
+            findings.fail(Rule::Cases, "the settings", advice);
+            "its settings are invalid".into()
+        }
+    })
+}

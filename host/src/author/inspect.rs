@@ -1,0 +1,270 @@
+//! What a plugin is, offers and asks for, from its description alone.
+
+use std::{collections::BTreeSet, fmt, sync::Arc};
+
+use prompthost_core::model::{
+    Argument, Capability, Manifest, Presence, Setting, Shape, ValueKind,
+    text::{escape_line, quoted},
+};
+use serde::Serialize;
+use serde_json::Value;
+
+use super::invisible::reveal;
+use crate::sandbox::{Interface, Plugin, config_lines};
+
+/// It displays as text and serializes as JSON.
+#[derive(Debug, Serialize)]
+pub struct Inspection {
+    sha256: String,
+    #[serde(flatten)]
+    manifest: Arc<Manifest>,
+    exports: Vec<&'static str>,
+    /// TOML that gives the plugin its required settings and all that it wants.
+    config: String,
+}
+
+/// With a `source`, the config lines are a whole table that enables the plugin, pinned.
+pub fn inspect(plugin: &Plugin, source: Option<&str>) -> Inspection {
+    let interfaces = [
+        (Interface::Prompts, "prompts"),
+        (Interface::Resources, "resources"),
+        (Interface::Completions, "completions"),
+        (Interface::Skills, "skills"),
+    ];
+    let exports = interfaces
+        .into_iter()
+        .filter(|(interface, _)| plugin.exports(*interface));
+    Inspection {
+        sha256: plugin.digest().to_owned(),
+        manifest: plugin.manifest().clone(),
+        exports: exports.map(|(_, name)| name).collect(),
+        config: config(plugin, source),
+    }
+}
+
+/// Keys come before tables and each table comes once, so that the lines are valid together.
+fn config(plugin: &Plugin, source: Option<&str>) -> String {
+    let (name, manifest) = (plugin.name(), plugin.manifest());
+    let string = |text: &str| Value::from(text).to_string();
+    let mut lines = Vec::new();
+    if let Some(source) = source {
+        lines.push(format!("source = {}", string(&source.replace("${", "$${"))));
+        // A folder changes with each edit, and a built-in plugin with each release.
+        if std::path::Path::new(source).is_file() {
+            lines.push(format!("sha256 = {}", string(plugin.digest())));
+        }
+    }
+    let (mut embeds, mut dirs, mut http) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
+    for want in &manifest.wants {
+        let own = config_lines(name, &want.capability);
+        match &want.capability {
+            Capability::Embeds(other) => {
+                embeds.insert(string(if other == "*" { "other-plugin" } else { other }));
+            }
+            Capability::Dir(_) => dirs.extend(own.lines().skip(1).map(str::to_owned)),
+            Capability::Http { .. } => http.push(format!("\n{own}")),
+        }
+    }
+    if !embeds.is_empty() {
+        lines.push(format!("embeds = [{}]", Vec::from_iter(embeds).join(", ")));
+    }
+    if !lines.is_empty() {
+        lines.insert(0, format!("[plugins.{name}]"));
+    }
+    let required = manifest
+        .settings
+        .iter()
+        .filter(|setting| setting.rules.is_required());
+    let settings = required.map(|setting| {
+        let blank = if setting.shape == Shape::Multiple {
+            "[]"
+        } else {
+            "\"\""
+        };
+        format!(
+            "{} = {blank} # fill this in",
+            toml_edit::Key::new(&setting.rules.name)
+        )
+    });
+    for (table, keys) in [
+        ("settings", settings.collect()),
+        ("dirs", Vec::from_iter(dirs)),
+    ] {
+        if !keys.is_empty() {
+            lines.push(format!("\n[plugins.{name}.{table}]"));
+            lines.extend(keys);
+        }
+    }
+    lines.extend(http);
+    lines.join("\n").trim_start().to_owned()
+}
+
+impl fmt::Display for Inspection {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let manifest = &self.manifest;
+        let mut lines = vec![
+            format!("{} {}", manifest.name, manifest.version),
+            manifest.description.clone(),
+            format!("sha256 {}", self.sha256),
+            format!(
+                "exports {}",
+                [&["manifest"], &self.exports[..]].concat().join(", ")
+            ),
+        ];
+        let mut section = |title: &str, items: Vec<String>| {
+            if !items.is_empty() {
+                lines.extend([String::new(), title.to_owned()]);
+                lines.extend(items);
+            }
+        };
+        let with_arguments = |name: &str, description: &Option<String>, arguments: &[Argument]| {
+            let arguments = arguments
+                .iter()
+                .map(|argument| format!("    {}", described(argument, "")));
+            [item(name, description.as_deref())]
+                .into_iter()
+                .chain(arguments)
+                .collect::<Vec<_>>()
+        };
+        let prompts = manifest.prompts.iter();
+        section(
+            "prompts",
+            prompts
+                .flat_map(|p| with_arguments(&p.name, &p.description, &p.arguments))
+                .collect(),
+        );
+        let fixed = manifest
+            .resources
+            .iter()
+            .map(|resource| item(&resource.uri, resource.description.as_deref()));
+        let listed = manifest
+            .lists_resources
+            .then(|| item("(whatever it lists as it runs)", None));
+        section("resources", fixed.chain(listed).collect());
+        let templates = manifest.templates.iter();
+        section(
+            "templates",
+            templates
+                .flat_map(|t| with_arguments(&t.uri_template, &t.description, &t.variables))
+                .collect(),
+        );
+        section("settings", manifest.settings.iter().map(setting).collect());
+        let wants = manifest
+            .wants
+            .iter()
+            .map(|want| item(&capability(&want.capability), Some(&want.reason)));
+        let nothing = manifest
+            .wants
+            .is_empty()
+            .then(|| item("nothing: no folders, network or other plugins", None));
+        section("wants", wants.chain(nothing).collect());
+
+        // Each line is escaped on its own, so that a plugin's text cannot pose as a line of ours.
+        let text: Vec<_> = lines
+            .iter()
+            .map(|line| reveal(&escape_line(line)))
+            .collect();
+        f.write_str(&text.join("\n"))?;
+        if !self.config.is_empty() {
+            write!(f, "\n\n# for prompthost.toml\n{}", reveal(&self.config))?;
+        }
+        Ok(())
+    }
+}
+
+fn item(name: &str, description: Option<&str>) -> String {
+    match description.filter(|text| !text.is_empty()) {
+        Some(text) => format!("  {name}: {}", one_line(text)),
+        None => format!("  {name}"),
+    }
+}
+
+fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+fn setting(setting: &Setting) -> String {
+    let shape = match setting.shape {
+        Shape::Single => "",
+        Shape::Multiple => "a list",
+        Shape::Any => "any value",
+    };
+    format!("  {}", described(&setting.rules, shape))
+}
+
+/// Such as `people (integer, at least 1, default "2"): How many people eat.`
+fn described(argument: &Argument, shape: &str) -> String {
+    let presence = match argument.presence {
+        Presence::OnDemand => "on demand",
+        _ if argument.is_required() => "required",
+        _ if argument.default.is_none() => "optional",
+        _ => "",
+    };
+    let kind = match argument.kind {
+        ValueKind::Text => "",
+        ValueKind::Integer => "integer",
+        ValueKind::Number => "number",
+        ValueKind::Boolean => "boolean",
+        ValueKind::Uri => "URI",
+    };
+    let choices: Vec<_> = argument
+        .choices
+        .iter()
+        .map(|choice| choice.value.as_str())
+        .collect();
+    let mut facts = [presence, shape, kind, &choices.join(" | ")]
+        .map(str::to_owned)
+        .to_vec();
+    facts.extend(argument.minimum.map(|least| format!("at least {least}")));
+    facts.extend(argument.maximum.map(|most| format!("at most {most}")));
+    facts.extend(
+        argument
+            .min_length
+            .map(|least| format!("at least {least} characters")),
+    );
+    facts.extend(
+        argument
+            .max_length
+            .map(|most| format!("at most {most} characters")),
+    );
+    facts.extend(
+        argument
+            .pattern
+            .as_ref()
+            .map(|pattern| format!("matching {pattern}")),
+    );
+    facts.extend(
+        argument
+            .default
+            .as_deref()
+            .map(|default| format!("default {}", quoted(default))),
+    );
+    facts.retain(|fact| !fact.is_empty());
+    let head = format!("{} ({})", argument.name, facts.join(", "));
+    item(&head, argument.description.as_deref())
+        .trim_start()
+        .to_owned()
+}
+
+/// A capability with all that tells it from another.
+pub fn capability(capability: &Capability) -> String {
+    let Capability::Http {
+        url,
+        methods,
+        headers,
+    } = capability
+    else {
+        return capability.to_string();
+    };
+    let mut text = if url == "*" {
+        capability.to_string()
+    } else {
+        format!("HTTP to {}", escape_line(url))
+    };
+    for (lead, names) in [("also with", methods), ("with the headers", headers)] {
+        if !names.is_empty() {
+            text += &format!(", {lead} {}", escape_line(&names.join(" ")));
+        }
+    }
+    text
+}

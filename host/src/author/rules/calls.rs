@@ -1,0 +1,206 @@
+//! Makes the calls that the rules judge, and applies those rules that hold for any answer.
+
+use std::{collections::HashMap, fmt::Display};
+
+use bytesize::ByteSize;
+use prompthost_core::{grants::Limits, model::ErrorKind};
+
+use crate::author::{
+    cases::Cases,
+    findings::Findings,
+    harness::{CallResult, FailedCall, Harness, Lack},
+    rule::Rule,
+    samples::{Form, Sample, Sampler},
+};
+
+/// The rules that call the plugin.
+pub struct RuleRun<'a> {
+    pub(super) harness: &'a Harness,
+    pub(super) sampler: Sampler<'a>,
+    pub(super) findings: &'a mut Findings,
+    /// How each URI read, since many prompts embed the same few.
+    pub(super) visited: HashMap<String, CallResult<()>>,
+}
+
+/// A sample, and how the call with it went.
+type Trial = (Sample, CallResult<()>);
+
+impl<'a> RuleRun<'a> {
+    pub fn new(harness: &'a Harness, cases: &'a Cases, findings: &'a mut Findings) -> Self {
+        Self {
+            harness,
+            sampler: Sampler::new(harness, cases),
+            findings,
+            visited: HashMap::new(),
+        }
+    }
+
+    pub async fn run(mut self) {
+        self.listed_resources().await;
+        self.skills().await;
+        let mut bases = Vec::new();
+        for form in Form::all(self.harness) {
+            let base = self.exercise(form).await;
+            self.completions(form, &base.clone().unwrap_or_default())
+                .await;
+            bases.push((form, base));
+        }
+        // Before the odd values, which are meant to strain the limits.
+        self.headroom();
+        for (form, base) in bases {
+            self.odd_arguments(form, base).await;
+        }
+        self.odd_cursors().await;
+    }
+
+    /// Calls a prompt or reads a template with each sample, and returns the best to build on.
+    async fn exercise(&mut self, form: Form<'a>) -> Option<Sample> {
+        let rule = match form {
+            Form::Prompt(_) => Rule::PromptsRender,
+            Form::Template(..) => Rule::ResourcesRead,
+        };
+        let samples = self.sampler.samples(form).await;
+        if !samples.gaps.is_empty() {
+            self.findings.skip(rule, form, samples.gaps.join("; "));
+        }
+        let tried = match form {
+            Form::Prompt(_) => samples.list,
+            Form::Template(template, route) => self.round_trip(template, route, samples.list),
+        };
+        let mut trials = Vec::new();
+        for mut sample in tried {
+            let outcome = match form {
+                Form::Prompt(prompt) => self.render(prompt, &mut sample).await,
+                Form::Template(_, route) => {
+                    self.visit(&route.template.expand(&sample.values)).await
+                }
+            };
+            // Each further call could take the whole time limit too.
+            let stop = is_limit(&outcome);
+            trials.push((sample, outcome));
+            if stop {
+                break;
+            }
+        }
+        self.weigh(rule, form, &trials);
+        let working = trials.iter().find(|(_, outcome)| outcome.is_ok());
+        let fallback = trials.first().filter(|(_, outcome)| !is_limit(outcome));
+        working.or(fallback).map(|(sample, _)| sample.clone())
+    }
+
+    /// Tells a plugin's faults from fair refusals of values that were only guessed.
+    fn weigh(&mut self, rule: Rule, form: Form<'_>, trials: &[Trial]) {
+        let answered = trials.iter().any(|(_, outcome)| outcome.is_ok());
+        let all_promised = trials.iter().all(|(sample, _)| !sample.is_guessed());
+        for (sample, outcome) in trials {
+            match outcome {
+                Ok(()) => {
+                    self.findings.pass(rule, form);
+                    self.findings.pass(Rule::DeclaredValues, form);
+                }
+                Err(failed)
+                    if failed.is_refusal()
+                        && !sample.is_guessed()
+                        && (answered || !all_promised) =>
+                {
+                    self.findings
+                        .fail(Rule::DeclaredValues, form, format!("{sample}: {failed}"));
+                }
+                Err(failed) => self.blame(rule, form, sample, failed, sample.is_guessed()),
+            }
+        }
+        if !answered {
+            self.unanswered(form);
+            if let Form::Prompt(_) = form {
+                for rule in [
+                    Rule::LinksResolve,
+                    Rule::EmbedsResolve,
+                    Rule::ClientContent,
+                    Rule::ClientCommands,
+                ] {
+                    self.findings.doubt(rule, form, "it gave no answer");
+                }
+            }
+            self.findings
+                .doubt(Rule::DeclaredValues, form, "it gave no answer");
+        }
+    }
+
+    /// Records a failed call as a fault, unless it lacked something or rested on a guess.
+    pub(super) fn blame(
+        &mut self,
+        rule: Rule,
+        subject: impl Display,
+        call: impl Display,
+        failed: &FailedCall,
+        guessed: bool,
+    ) {
+        let message = format!("{call}: {failed}");
+        match failed.lack {
+            Some(Lack::Reply(_)) if guessed => self.findings.doubt(rule, subject, message),
+            Some(_) => self.findings.skip(rule, subject, message),
+            None if guessed && failed.is_refusal() => {
+                self.findings.doubt(
+                    rule,
+                    subject,
+                    format!("{message}; give values that work in a case"),
+                );
+            }
+            None => self.findings.fail(rule, subject, message),
+        }
+    }
+
+    pub(super) fn unanswered(&mut self, subject: impl Display) {
+        ON_ANSWERS
+            .iter()
+            .for_each(|rule| self.findings.skip(*rule, &subject, "it gave no answer"));
+    }
+
+    /// Holds a second answer to the first.
+    pub(super) fn compare<T: PartialEq>(
+        &mut self,
+        subject: impl Display,
+        call: impl Display,
+        first: &T,
+        second: CallResult<T>,
+    ) {
+        let fault = match second {
+            Ok(second) if second == *first => None,
+            Ok(_) => Some(format!("{call}: a second call gave another answer")),
+            Err(failed) => Some(format!("{call}: a second call failed: {failed}")),
+        };
+        self.findings.judge(Rule::Deterministic, subject, fault);
+    }
+
+    fn headroom(&mut self) {
+        let (used, limits) = (self.harness.usage(), Limits::default());
+        let slow = (used.time > limits.time / 2)
+            .then(|| format!("a call took {:.1?} of {:?}", used.time, limits.time));
+        self.findings.judge(Rule::Headroom, "time", slow);
+        for (what, used, limit) in [
+            ("memory", used.memory, limits.memory),
+            ("output", used.output, limits.output),
+        ] {
+            let (used, limit) = (ByteSize(used as u64), ByteSize(limit as u64));
+            let tight = (used.0 > limit.0 / 2).then(|| format!("a call took {used} of {limit}"));
+            self.findings.judge(Rule::Headroom, what, tight);
+        }
+        self.findings.usage = Some(used);
+    }
+}
+
+pub fn is_limit<T>(outcome: &CallResult<T>) -> bool {
+    outcome
+        .as_ref()
+        .is_err_and(|failed| failed.error.kind == ErrorKind::Limit)
+}
+
+/// The rules that look at what any call answers.
+pub const ON_ANSWERS: [Rule; 6] = [
+    Rule::Uris,
+    Rule::MimeTypes,
+    Rule::Deterministic,
+    Rule::UndeclaredCapabilities,
+    Rule::Headroom,
+    Rule::InvisibleCharacters,
+];

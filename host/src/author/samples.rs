@@ -1,0 +1,402 @@
+//! Arguments to call a prompt or fill a template with, made from their declarations.
+
+use std::{collections::HashSet, fmt};
+
+use percent_encoding::percent_decode_str;
+use prompthost_core::{
+    declared::Route,
+    model::{
+        Argument, Caller, Presence, Prompt, Target, Template, ValueKind, Values, text::quoted,
+    },
+};
+
+use super::{
+    cases::Cases,
+    harness::{Harness, object},
+    pattern,
+};
+
+/// Up to this many combinations are all tried. Past it, one argument varies at a time.
+const COMBINATIONS: usize = 64;
+/// How many of one argument's choices are tried.
+const CHOICES: usize = 1_000;
+/// How many values are taken from each open list, such as suggestions and completions.
+const FEW: usize = 3;
+/// The longest text that is made up to meet a minimum length.
+const LONGEST_GUESS: u32 = 1 << 20;
+
+/// One set of values.
+#[derive(Debug, Clone, Default)]
+pub struct Sample {
+    pub values: Values,
+    /// Those that nobody promised would work, so that the plugin may fairly refuse them.
+    guesses: Vec<String>,
+}
+
+impl Sample {
+    pub fn is_guessed(&self) -> bool {
+        !self.guesses.is_empty()
+    }
+
+    /// Whether a guess went into this URI.
+    pub fn guessed_part_of(&self, uri: &str) -> bool {
+        let decoded = percent_decode_str(uri).decode_utf8_lossy();
+        self.guesses
+            .iter()
+            .any(|guess| decoded.contains(guess) || uri.contains(guess))
+    }
+
+    pub fn add(&mut self, name: &str, candidate: &Candidate) {
+        self.values.retain(|(given, _)| given != name);
+        self.values.push((name.to_owned(), candidate.value.clone()));
+        self.guesses
+            .extend(candidate.guessed.then(|| candidate.value.clone()));
+    }
+
+    /// The values of all the other arguments.
+    pub fn without(&self, name: &str) -> Values {
+        self.values
+            .iter()
+            .filter(|(given, _)| given != name)
+            .cloned()
+            .collect()
+    }
+}
+
+impl From<Values> for Sample {
+    fn from(values: Values) -> Self {
+        Self {
+            values,
+            guesses: Vec::new(),
+        }
+    }
+}
+
+impl fmt::Display for Sample {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.values.is_empty() {
+            return f.write_str("with no arguments");
+        }
+        f.write_str("with")?;
+        self.values
+            .iter()
+            .try_for_each(|(name, value)| write!(f, " {name}={}", quoted(value)))
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Candidate {
+    pub value: String,
+    guessed: bool,
+}
+
+impl Candidate {
+    /// The answer to a question for which no value can be made up.
+    pub const BLANK: Self = Self {
+        value: String::new(),
+        guessed: true,
+    };
+}
+
+/// A prompt or a template: something that takes arguments.
+#[derive(Clone, Copy)]
+pub enum Form<'a> {
+    Prompt(&'a Prompt),
+    Template(&'a Template, &'a Route),
+}
+
+impl<'a> Form<'a> {
+    pub fn all(harness: &'a Harness) -> impl Iterator<Item = Self> {
+        let manifest = harness.manifest();
+        let templates = manifest
+            .templates
+            .iter()
+            .zip(&harness.validated.declarations.routes);
+        let templates = templates.map(|(template, route)| Self::Template(template, route));
+        manifest.prompts.iter().map(Self::Prompt).chain(templates)
+    }
+
+    pub fn target(self) -> Target<'a> {
+        match self {
+            Self::Prompt(prompt) => Target::Prompt(&prompt.name),
+            Self::Template(template, _) => Target::Template(&template.uri_template),
+        }
+    }
+
+    pub fn arguments(self) -> &'a [Argument] {
+        match self {
+            Self::Prompt(prompt) => &prompt.arguments,
+            Self::Template(_, route) => &route.variables,
+        }
+    }
+
+    /// Whatever its declaration says, only a named variable such as `{?page}` leaves no hole in a URI.
+    pub fn needs(self, argument: &Argument) -> bool {
+        let leaves_hole = |route: &Route| {
+            let uri = route
+                .template
+                .expand(&[(argument.name.clone(), "\0".into())]);
+            !uri.contains(&format!("{}=%00", argument.name))
+        };
+        argument.is_required() || matches!(self, Self::Template(_, route) if leaves_hole(route))
+    }
+}
+
+impl fmt::Display for Form<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.target() {
+            Target::Prompt(name) => write!(f, "prompt {}", quoted(name)),
+            Target::Template(text) => write!(f, "template {}", quoted(text)),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Samples {
+    /// The likeliest to work comes first.
+    pub list: Vec<Sample>,
+    /// What they leave untried.
+    pub gaps: Vec<String>,
+}
+
+pub struct Sampler<'a> {
+    harness: &'a Harness,
+    /// The calls that the author's cases expect to work.
+    examples: Vec<(Target<'a>, Values)>,
+}
+
+impl<'a> Sampler<'a> {
+    pub fn new(harness: &'a Harness, cases: &'a Cases) -> Self {
+        let prompts = cases
+            .working_prompts()
+            .map(|(name, values)| (Target::Prompt(name), values));
+        let reads = cases.working_reads().filter_map(|uri| {
+            let served = harness.catalog.template_of(&Caller::Local, uri)?;
+            Form::all(harness).find_map(|form| match form {
+                Form::Template(template, route) if template == served => {
+                    Some((form.target(), route.template.matches(uri)?))
+                }
+                _ => None,
+            })
+        });
+        Self {
+            harness,
+            examples: prompts.chain(reads).collect(),
+        }
+    }
+
+    pub async fn samples(&self, form: Form<'_>) -> Samples {
+        let mut list: Vec<_> = self.examples_of(form).cloned().map(Sample::from).collect();
+        let mut gaps = Vec::new();
+        let mut base = list.first().cloned().unwrap_or_default();
+        let mut options = Vec::new();
+        for argument in form.arguments() {
+            let name = quoted(&argument.name);
+            let candidates = self.candidates(form, argument, &base).await;
+            if argument.choices.len() > CHOICES {
+                gaps.push(format!(
+                    "only the first {CHOICES} choices of {name} were tried"
+                ));
+            }
+            match candidates.first() {
+                Some(first)
+                    if form.needs(argument)
+                        && !base.values.iter().any(|(given, _)| *given == argument.name) =>
+                {
+                    base.add(&argument.name, first);
+                }
+                Some(_) => {}
+                None => {
+                    gaps.push(format!(
+                        "no value could be made up for {name}; give one in a case"
+                    ));
+                    if form.needs(argument) {
+                        return Samples { list, gaps };
+                    }
+                }
+            }
+            options.push((argument, candidates));
+        }
+        list.push(base.clone());
+        list.extend(combinations(form, &options).unwrap_or_else(|| variations(&base, &options)));
+        let mut seen = HashSet::new();
+        list.retain(|sample| {
+            let mut values = sample.values.clone();
+            values.sort();
+            seen.insert(values)
+        });
+        Samples { list, gaps }
+    }
+
+    fn examples_of(&self, form: Form<'_>) -> impl Iterator<Item = &Values> {
+        let examples = self.examples.iter();
+        examples
+            .filter(move |(target, _)| *target == form.target())
+            .map(|(_, values)| values)
+    }
+
+    /// Valid values for one argument, the likeliest to work first.
+    pub async fn candidates(
+        &self,
+        form: Form<'_>,
+        argument: &Argument,
+        known: &Sample,
+    ) -> Vec<Candidate> {
+        let value_in = |values: &Values| {
+            let found = values.iter().find(|(name, _)| *name == argument.name);
+            found.map(|(_, value)| value.clone())
+        };
+        let mut promised: Vec<_> = self
+            .examples_of(form)
+            .filter_map(value_in)
+            .take(FEW)
+            .collect();
+        promised.extend(argument.default.clone());
+        promised.extend(
+            argument
+                .choices
+                .iter()
+                .take(CHOICES)
+                .map(|choice| choice.value.clone()),
+        );
+        promised.extend(
+            argument
+                .suggestions
+                .iter()
+                .take(FEW)
+                .map(|choice| choice.value.clone()),
+        );
+
+        let mut guessed = Vec::new();
+        if argument.kind == ValueKind::Boolean {
+            promised.extend(["true".into(), "false".into()]);
+        } else if argument.choices.is_empty() {
+            guessed.extend(
+                self.examples
+                    .iter()
+                    .find_map(|(_, values)| value_in(values)),
+            );
+            let known = object(&known.without(&argument.name));
+            let offered = self
+                .harness
+                .complete(form.target(), &argument.name, "", known)
+                .await;
+            guessed.extend(offered.into_iter().flat_map(|offer| offer.values).take(FEW));
+            guessed.extend(self.invent(argument));
+        }
+
+        let rules = &self.harness.validated.declarations.rules;
+        let mut seen = HashSet::new();
+        let promised = promised.into_iter().map(|value| (value, false));
+        (promised.chain(guessed.into_iter().map(|value| (value, true))))
+            .filter_map(|(value, guessed)| {
+                let value = rules.check(argument, value).ok()?;
+                (!value.is_empty() && seen.insert(value.clone()))
+                    .then_some(Candidate { value, guessed })
+            })
+            .collect()
+    }
+
+    fn invent(&self, argument: &Argument) -> Vec<String> {
+        let (low, high) = (argument.minimum, argument.maximum);
+        let plain: Vec<String> = match argument.kind {
+            ValueKind::Integer => {
+                let numbers = [Some(1.0), low.map(f64::ceil), high.map(f64::floor)];
+                numbers
+                    .into_iter()
+                    .flatten()
+                    .map(|n| (n as i64).to_string())
+                    .collect()
+            }
+            ValueKind::Number => [Some(1.5), low, high]
+                .into_iter()
+                .flatten()
+                .map(|n| n.to_string())
+                .collect(),
+            ValueKind::Uri => {
+                let own = self
+                    .harness
+                    .manifest()
+                    .resources
+                    .first()
+                    .map(|resource| resource.uri.clone());
+                own.into_iter()
+                    .chain(["https://example.com/".into()])
+                    .collect()
+            }
+            ValueKind::Text | ValueKind::Boolean => {
+                let least = argument.min_length.unwrap_or(0).min(LONGEST_GUESS);
+                vec![fit("example", least.max(7) as usize, argument)]
+            }
+        };
+        let rules = &self.harness.validated.declarations.rules;
+        let is_valid =
+            |value: &String| !value.is_empty() && rules.check(argument, value.clone()).is_ok();
+        match &argument.pattern {
+            Some(pattern) if !plain.iter().any(is_valid) => {
+                let repeats = [3, 1, 0].into_iter().chain(argument.min_length);
+                let mut examples = repeats.filter_map(|repeats| pattern::example(pattern, repeats));
+                examples.find(is_valid).into_iter().collect()
+            }
+            _ => plain,
+        }
+    }
+}
+
+/// `text`, repeated or cut to `length` characters or to the most that the argument takes.
+pub fn fit(text: &str, length: usize, argument: &Argument) -> String {
+    let most = argument.max_length.map_or(usize::MAX, |most| most as usize);
+    let length = length.min(most);
+    let mut fitted = text.repeat(length / text.chars().count());
+    fitted.extend(text.chars().take(length % text.chars().count()));
+    fitted
+}
+
+type Options<'a> = [(&'a Argument, Vec<Candidate>)];
+
+/// Every combination, unless there are too many.
+fn combinations(form: Form<'_>, options: &Options) -> Option<Vec<Sample>> {
+    let mut samples = vec![Sample::default()];
+    for (argument, candidates) in options {
+        let mut extended = if form.needs(argument) {
+            Vec::new()
+        } else {
+            samples.clone()
+        };
+        if extended.len() + samples.len() * candidates.len() > COMBINATIONS {
+            return None;
+        }
+        for candidate in candidates {
+            extended.extend(
+                samples
+                    .iter()
+                    .map(|sample| with(sample, argument, candidate)),
+            );
+        }
+        samples = extended;
+    }
+    Some(samples)
+}
+
+/// `base` with every listed argument filled in, then `base` with each value of each argument.
+fn variations(base: &Sample, options: &Options) -> Vec<Sample> {
+    let listed = options
+        .iter()
+        .filter(|(argument, _)| argument.presence != Presence::OnDemand);
+    let firsts = listed.filter_map(|(argument, candidates)| Some((argument, candidates.first()?)));
+    let full = firsts.fold(base.clone(), |sample, (argument, first)| {
+        with(&sample, argument, first)
+    });
+    let varied = options.iter().flat_map(|(argument, candidates)| {
+        candidates
+            .iter()
+            .map(|candidate| with(base, argument, candidate))
+    });
+    [full].into_iter().chain(varied).collect()
+}
+
+fn with(sample: &Sample, argument: &Argument, candidate: &Candidate) -> Sample {
+    let mut sample = sample.clone();
+    sample.add(&argument.name, candidate);
+    sample
+}

@@ -1,0 +1,37 @@
+//! Starts and builds plugin projects, in each language that has a starter.
+
+mod cargo;
+mod edits;
+mod language;
+mod starter;
+mod tools;
+
+use std::path::Path;
+
+use prompthost_core::model::Wasm;
+use prompthost_pack as pack;
+
+pub use self::{edits::Sources, language::Language, starter::create};
+
+impl Language {
+    /// Runs the language's tool on a project, given by its absolute path. This blocks, and the tool
+    /// writes to standard error.
+    pub fn build(self, project: &Path) -> anyhow::Result<Wasm> {
+        match self {
+            Self::Markdown => pack::folder(project).map(|(wasm, _)| wasm),
+            Self::Rust => cargo::build(project),
+            Self::Python => tools::componentize_py(project),
+            Self::TypeScript => tools::jco(project),
+        }
+    }
+
+    /// The command that installs a new project's tool into it.
+    pub fn install_command(self) -> Option<&'static str> {
+        let tool = match self {
+            Self::Markdown | Self::Rust => return None,
+            Self::Python => tools::COMPONENTIZE_PY,
+            Self::TypeScript => tools::JCO,
+        };
+        tool.local.map(|local| local.install)
+    }
+}

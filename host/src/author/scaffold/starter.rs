@@ -1,0 +1,50 @@
+//! The files of a new project.
+
+use std::{
+    fs,
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, ensure};
+use flate2::read::GzDecoder;
+
+use super::language::Language;
+
+/// A folder for each language. `plugins/starters/build` makes it.
+const STARTERS: &[u8] = include_bytes!("../../../builtin/starters.tar.gz");
+
+/// A language's files, by their paths in the project. `{{NAME}}` stands for the plugin's name.
+pub fn files(language: Language) -> Result<Vec<(PathBuf, String)>> {
+    let (folder, mut files) = (format!("{language:?}").to_lowercase(), Vec::new());
+    for entry in tar::Archive::new(GzDecoder::new(STARTERS)).entries()? {
+        let entry = entry?;
+        let path = entry.path()?.strip_prefix(&folder).map(Path::to_owned);
+        if let (Ok(path), true) = (path, entry.header().entry_type().is_file()) {
+            files.push((path, io::read_to_string(entry)?));
+        }
+    }
+    Ok(files)
+}
+
+/// Writes a project for the plugin `name` into `dir`, which must be missing or empty.
+pub fn create(dir: &Path, name: &str, language: Language) -> Result<()> {
+    let shown = dir.display();
+    // A fresh clone of an empty repository counts as empty.
+    let is_empty = |entries: fs::ReadDir| entries.flatten().all(|each| each.file_name() == ".git");
+    ensure!(
+        dir.symlink_metadata().is_err() || fs::read_dir(dir).is_ok_and(is_empty),
+        "{shown} already exists and is not an empty folder; choose another name"
+    );
+    for (relative, contents) in files(language)? {
+        let path = dir.join(relative);
+        write_new(&path, &contents.replace("{{NAME}}", name))
+            .with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    Ok(())
+}
+
+fn write_new(path: &Path, contents: &str) -> io::Result<()> {
+    path.parent().map(fs::create_dir_all).transpose()?;
+    fs::File::create_new(path)?.write_all(contents.as_bytes())
+}

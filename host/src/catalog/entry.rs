@@ -1,0 +1,25 @@
+//! A plugin as the loader hands it to a catalog.
+
+use std::sync::Arc;
+
+use prompthost_core::model::{Manifest, Result};
+
+use super::validated::ValidatedPlugin;
+use crate::config::Exposure;
+
+/// An enabled plugin, as the loader found it.
+#[derive(Clone)]
+pub struct Entry {
+    pub name: String,
+    pub exposure: Exposure,
+    pub state: Result<Arc<ValidatedPlugin>, Failure>,
+}
+
+/// A plugin that did not load.
+#[derive(Clone)]
+pub struct Failure {
+    /// For the admin only: it may hold host paths.
+    pub cause: String,
+    /// What it offered when it last loaded. Those names and claims stay its own.
+    pub last_known: Option<Arc<Manifest>>,
+}

@@ -1,0 +1,32 @@
+//! What every command takes, and wrong usage.
+
+use std::path::PathBuf;
+
+use crate::{builtin, config::Config};
+
+/// Options that every command takes.
+#[derive(clap::Args)]
+pub struct Global {
+    /// The config file [default: $PROMPTHOST_CONFIG, else prompthost/prompthost.toml in your config folder]
+    #[arg(long = "config", value_name = "FILE", global = true)]
+    pub config_path: Option<PathBuf>,
+}
+
+impl Global {
+    /// The config to use, or one that holds only `plugins` if any are named.
+    pub fn config(&self, plugins: &[String]) -> anyhow::Result<Config> {
+        Ok(Config::find(
+            self.config_path.as_deref(),
+            plugins,
+            &builtin::NAMES,
+        )?)
+    }
+}
+
+/// A command line that parses but cannot be carried out as written.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Usage(pub String);
+
+/// The exit status for wrong usage or config.
+pub const WRONG_USAGE: u8 = 2;

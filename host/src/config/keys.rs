@@ -1,0 +1,115 @@
+//! Every key of the config. The reader takes no other, and the reference and the JSON Schema in
+//! `docs/` are generated from here.
+
+use self::Kind::*;
+
+pub struct Key {
+    pub name: &'static str,
+    pub kind: Kind,
+    /// As TOML, or [`REQUIRED`], or empty if no value stands for leaving it out.
+    pub default: &'static str,
+    /// Markdown, with links relative to `docs/`.
+    pub meaning: &'static str,
+}
+
+pub enum Kind {
+    Flag,
+    Count,
+    Text,
+    Time,
+    Size,
+    /// In any letter case.
+    OneOf(&'static [&'static str]),
+    List(&'static Kind),
+    Table(&'static [Key]),
+    /// A table whose keys the admin chooses.
+    Named(&'static Kind),
+    Either(&'static [Kind]),
+    Any,
+}
+
+pub const REQUIRED: &str = "required";
+const TEXTS: Kind = List(&Text);
+
+macro_rules! keys {
+    ($($table:ident { $($name:ident: $kind:expr, $default:expr, $meaning:literal;)+ })+) => {$(
+        pub const $table: &[Key] =
+            &[$(Key { name: stringify!($name), kind: $kind, default: $default, meaning: $meaning }),+];
+    )+};
+}
+
+keys! {
+    SERVER {
+        plugins: Named(&Table(PLUGIN)), "", "Each table enables one plugin, under a name that matches `[a-z][a-z0-9-]*`. One file can be enabled under several names.";
+        tools: Flag, "true", "Whether prompts and resources are offered as [tools](protocol.md#tools) too.";
+        page_size: Count, "5000", "How many items one page of a list holds.";
+        single_message_clients: TEXTS, "", "The clients that get each prompt as [one text message](clients.md#one-message), besides Qwen Code, OpenCode and Crush. Without this key, that is `gemini-cli-mcp-client`.";
+        escape_prompts: Flag, "false", "Whether [text that OpenCode would run](clients.md#text-that-a-client-would-run) is escaped for every client, as is needed behind a gateway.";
+        subscription_interval: Time, "'2s'", "How often a subscribed resource is read to see whether it has changed.";
+        log_format: OneOf(&["text", "json"]), "'text'", "The format of the log.";
+        rate_limit: Either(&[Flag, Count, Table(RATE_LIMIT)]), "", "How fast each HTTP caller may send requests. `true` allows 100 a second in bursts of 200, and a number allows that many a second in bursts of twice as many. Without this key, the limit is on only with tokens or OAuth.";
+        http: Table(HTTP), "", "These keys concern `serve --http`.";
+        auth: Table(AUTH), "", "These keys say how HTTP callers [log in](deploying.md).";
+        trusted_keys: TEXTS, "", "Minisign public keys, one of which must have signed each plugin. An empty list admits only built-in plugins. Without this key, no signature is needed.";
+    }
+    RATE_LIMIT {
+        per_second: Count, REQUIRED, "The requests that a caller may send each second.";
+        burst: Count, "", "The requests that may come at once. Without this key, that is twice `per_second`.";
+    }
+    HTTP {
+        allowed_hosts: TEXTS, "[]", "The `Host` values that are accepted besides loopback names, such as `mcp.example.com`. If there is one, the server needs `[auth]`.";
+        allowed_origins: TEXTS, "[]", "The `Origin` values that are accepted besides loopback ones, such as `https://app.example.com`.";
+        grants_without_login: Flag, "false", "Your statement that, with no `[auth]`, every user and program of this machine may use the plugins' folders and HTTP grants.";
+        max_sessions: Count, "4096", "The most sessions that clients of a legacy revision may hold.";
+        max_connections: Count, "4096", "The most connections that may be open.";
+        max_body: Size, "'16MiB'", "The largest body that a request may have.";
+        read_timeout: Time, "'30s'", "How long a client may take to send a request's headers, and again its body.";
+    }
+    AUTH {
+        proxy: Flag, "false", "Your statement that a proxy in front of the server authenticates callers.";
+        tokens: Named(&Table(TOKEN)), "", "Each table names one caller who logs in with a bearer token.";
+        oauth: Table(OAUTH), "", "Callers log in with access tokens from this issuer.";
+    }
+    TOKEN {
+        token: Text, REQUIRED, "The bearer token, which must differ for each name.";
+        groups: TEXTS, "[]", "The caller's groups, which a plugin's `allow` refers to.";
+    }
+    OAUTH {
+        issuer: Text, REQUIRED, "The issuer, exactly as in the tokens' `iss`. It must be `https`, except on loopback.";
+        audience: Text, REQUIRED, "This server's canonical URL.";
+        jwks_url: Text, "", "Where the signing keys are. It must be `https`, except on loopback. Without this key, the issuer's metadata says.";
+        algorithms: List(&OneOf(&["RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "EdDSA"])), "", "The signatures that are accepted. Without this key, all of these are.";
+        groups_claim: Text, "'groups'", "The claim that lists a caller's groups.";
+        scopes: TEXTS, "[]", "The scopes that a token must have.";
+    }
+    PLUGIN {
+        source: Text, REQUIRED, "A `.wasm` file, a folder of prompt files, `builtin:NAME`, `https://…` or `oci://…`.";
+        sha256: Text, "", "The [pin](distribution.md): only bytes with this digest may run. A remote source needs one.";
+        update_from: Text, "", "Where `update` looks in place of `source`. `update --to` writes it.";
+        enabled: Flag, "true", "With `false`, the plugin is not served and the table's other values are not read.";
+        prefix: Text, "''", "Text to put before each prompt's name.";
+        hide: TEXTS, "[]", "Globs for the prompts, resources and templates to [leave out](security.md#hiding).";
+        allow: TEXTS, "", "The [groups](deploying.md#groups) that may use the plugin over HTTP. Without this key, everyone may.";
+        settings: Named(&Any), "{}", "The values that the plugin is given. They are checked against what it declares, and a date arrives as text.";
+        limits: Table(LIMITS), "", "These limits hold for each call.";
+        dirs: Named(&Either(&[Text, Table(DIR)])), "{}", "The folders that the plugin sees, read-only, each at `/NAME`. Give a path, or a table with `path`.";
+        http: List(&Table(HTTP_GRANT)), "[]", "Each table lets the plugin fetch the URLs under one prefix.";
+        embeds: TEXTS, "[]", "The plugins whose resources this one's prompts may embed.";
+    }
+    LIMITS {
+        time: Time, "'5s'", "How long a call may take.";
+        memory: Size, "'128MiB'", "How much memory a call may use.";
+        output: Size, "'8MiB'", "How much a call may return, embeds included.";
+    }
+    DIR {
+        path: Text, REQUIRED, "The folder on this machine.";
+        dotfiles: Flag, "false", "Whether the plugin sees entries such as `.env` and `.git`.";
+        exclude: TEXTS, "[]", "Patterns, as in a `.gitignore`, for entries that the plugin never sees.";
+    }
+    HTTP_GRANT {
+        url: Text, REQUIRED, "A URL prefix, with no credentials, query, fragment or wildcard.";
+        methods: List(&OneOf(&["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"])), "[]", "The methods that are allowed besides GET and HEAD.";
+        headers: Named(&Text), "{}", "Headers that the host adds to requests under the prefix. The plugin never sees them.";
+        private: Flag, "false", "Whether the host's name may resolve to a loopback or private address.";
+    }
+}
