@@ -30,9 +30,20 @@ struct State {
 /// A request for `amount` out of `capacity`, which the config may change at any time.
 #[derive(Clone)]
 pub struct Claim {
-    pub owner: Owner,
-    pub amount: usize,
-    pub capacity: usize,
+    owner: Owner,
+    amount: usize,
+    capacity: usize,
+}
+
+impl Claim {
+    pub fn new(owner: &Owner, amount: usize, capacity: usize) -> Self {
+        let owner = owner.clone();
+        Self {
+            owner,
+            amount,
+            capacity,
+        }
+    }
 }
 
 /// What an owner holds, until it is dropped.
@@ -182,12 +193,7 @@ mod tests {
     use super::*;
 
     fn claim(owner: Option<&str>, amount: usize) -> Claim {
-        let owner = owner.map(Into::into);
-        Claim {
-            owner,
-            amount,
-            capacity: 64,
-        }
+        Claim::new(&owner.map(Into::into), amount, 64)
     }
 
     fn all_it_can(shares: &Arc<Shares>, owner: Option<&str>) -> Vec<Share> {

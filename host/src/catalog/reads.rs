@@ -29,49 +29,31 @@ impl Catalog {
     pub(super) async fn read_located(
         &self,
         caller: &Caller,
-        Located {
-            mount: id,
-            uri,
-            found,
-        }: Located,
+        located: Located,
         freshness: Freshness,
         within: Option<Instant>,
     ) -> Result<Reading> {
-        let mount = &self.mounts[id];
-        let validated = mount.validated()?;
-        let (uri, template, variables, mime_type) = match mount.claims[found.claim].item {
+        let Located { mut uri, found, .. } = located;
+        let mount = &self.mounts[located.mount];
+        let (validated, declared) = (mount.validated()?, &mount.declarations);
+        let (template, variables, mime_type) = match mount.claims[found.claim].item {
             Item::Fixed(index) => {
                 let resource = &mount.manifest().resources[index];
-                (
-                    resource.uri.clone(),
-                    None,
-                    found.variables,
-                    &resource.mime_type,
-                )
+                uri.clone_from(&resource.uri);
+                (None, found.variables, &resource.mime_type)
             }
             Item::Template(index) => {
-                let (rules, template) = (
-                    &mount.declarations.rules,
-                    &mount.manifest().templates[index],
-                );
-                let declared = &mount.declarations.routes[index].variables;
-                let variables = rules
-                    .bind("variable", declared, found.variables, |uri| {
-                        mount.localize(uri)
-                    })
-                    .map_err(|error| {
-                        Error::invalid(format!("resource {}: {error}", quoted(&uri)))
-                    })?;
-                (
-                    uri,
-                    Some(&template.uri_template),
-                    variables,
-                    &template.mime_type,
-                )
+                let template = &mount.manifest().templates[index];
+                let localize = |uri: &mut String| mount.localize(uri);
+                let wanted = &declared.routes[index].variables;
+                let bound = (declared.rules).bind("variable", wanted, found.variables, localize);
+                let refuse = |error| Error::invalid(format!("resource {}: {error}", quoted(&uri)));
+                let text = Some(&template.uri_template);
+                (text, bound.map_err(refuse)?, &template.mime_type)
             }
         };
         let key = Key {
-            mount: id,
+            mount: located.mount,
             uri: uri.clone(),
             caller: caller.clone(),
         };

@@ -32,26 +32,17 @@ struct Run {
 
 impl Catalog {
     pub async fn resources(&self, caller: &Caller, cursor: Option<&str>) -> Result<Page<Resource>> {
-        let fixed = |after: Option<&str>| {
-            let rest = self.resources.after(&self.mounts, caller, after).cloned();
-            (
-                self.page(rest, |last| Cursor::FixedResources(last.uri.clone())),
-                Position::default(),
-            )
-        };
-        let (mut page, from) = match Cursor::decode(cursor)? {
-            None => fixed(None),
-            Some(Cursor::FixedResources(after)) => fixed(Some(&after)),
-            Some(Cursor::ListedResources(from)) => (
-                Page {
-                    items: Vec::new(),
-                    next_cursor: None,
-                },
-                from,
-            ),
+        let (after, from) = match Cursor::decode(cursor)? {
+            None => (None, None),
+            Some(Cursor::FixedResources(after)) => (Some(after), None),
+            Some(Cursor::ListedResources(from)) => (None, Some(from)),
             Some(_) => return Err(cursor::invalid()),
         };
+        let fixed = self.resources.after(&self.mounts, caller, after.as_deref());
+        let fixed = fixed.take_while(|_| from.is_none()).cloned();
+        let mut page = self.page(fixed, |last| Cursor::FixedResources(last.uri.clone()));
         if page.next_cursor.is_none() {
+            let from = from.unwrap_or_default();
             let next = self.add_listed(caller, from, &mut page.items).await;
             page.next_cursor = next.map(|next| Cursor::ListedResources(next).encode());
         }
@@ -132,24 +123,12 @@ async fn drain(
     };
     let (mut seen, mut bytes) = (HashSet::from([at.page.clone()]), 0);
     loop {
-        let page = match plugin
-            .list(
-                Call {
-                    deadline,
-                    ..mount.call(validated, caller)
-                },
-                at.page.clone(),
-            )
-            .await
-        {
+        let mut call = mount.call(validated, caller);
+        call.deadline = deadline;
+        let page = match plugin.list(call, at.page.clone()).await {
             Ok(page) => page,
             // It was making progress, so the next request carries on and nothing is lost.
-            Err(_) if !run.items.is_empty() && Instant::now() >= deadline => {
-                return Run {
-                    rest: Some(at),
-                    ..run
-                };
-            }
+            Err(_) if !run.items.is_empty() && Instant::now() >= deadline => break,
             Err(error) => {
                 tracing::warn!(
                     "the resources of {} are missing from a list, which waits {DEADLINE:?} at most: {}",
@@ -202,11 +181,10 @@ async fn drain(
             return run;
         }
         if run.items.len() > room || bytes > plugin.limits().output {
-            return Run {
-                rest: Some(at),
-                ..run
-            };
+            break;
         }
         tokio::task::coop::consume_budget().await;
     }
+    run.rest = Some(at);
+    run
 }

@@ -216,7 +216,7 @@ fn launch(plugins: &[String], global: &Global) -> anyhow::Result<Launch> {
         for (text, (_, config)) in plugins.iter().zip(global.config(plugins)?.plugins) {
             launch.args.push(match config?.source {
                 Source::Path(path) if !path.exists() => {
-                    return Err(Usage(format!("{} does not exist", path.display())).into());
+                    bail!(Usage(format!("{} does not exist", path.display())));
                 }
                 Source::Path(path) => absolute(&path)?,
                 _ => text.clone(),

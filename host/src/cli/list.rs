@@ -1,6 +1,6 @@
 //! `prompthost list`
 
-use std::process::ExitCode;
+use std::{io::Result, process::ExitCode};
 
 use prompthost_core::model::{Caller, Prompt, Resource, text::escape_line};
 use serde_json::json;
@@ -41,24 +41,13 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
             &json!({ "prompts": prompts, "resources": resources, "resourceTemplates": templates }),
         )?;
     } else {
-        section(
-            "Prompts",
-            prompts
-                .iter()
-                .map(|prompt| (signature(prompt), &prompt.description)),
-        )?;
-        section(
-            "Resources",
-            resources
-                .iter()
-                .map(|resource| (resource.uri.clone(), &resource.description)),
-        )?;
-        section(
-            "Templates",
-            templates
-                .iter()
-                .map(|template| (template.uri_template.clone(), &template.description)),
-        )?;
+        section("Prompts", &prompts, |it| (signature(it), &it.description))?;
+        section("Resources", &resources, |it| {
+            (it.uri.clone(), &it.description)
+        })?;
+        section("Templates", &templates, |it| {
+            (it.uri_template.clone(), &it.description)
+        })?;
     }
     let all_loaded = catalog.entries().all(|entry| entry.state.is_ok());
     Ok(output::status(all_loaded))
@@ -93,15 +82,12 @@ fn signature(prompt: &Prompt) -> String {
     )
 }
 
-fn section<'a>(
-    title: &str,
-    items: impl ExactSizeIterator<Item = (String, &'a Option<String>)>,
-) -> std::io::Result<()> {
-    if items.len() == 0 {
+fn section<T>(title: &str, items: &[T], show: fn(&T) -> (String, &Option<String>)) -> Result<()> {
+    if items.is_empty() {
         return Ok(());
     }
     let mut text = title.to_owned();
-    for (name, description) in items {
+    for (name, description) in items.iter().map(show) {
         text += &format!("\n  {}", escape_line(&name));
         if let Some(summary) = description
             .as_ref()

@@ -9,7 +9,7 @@ use std::{
     process::ExitCode,
 };
 
-use anyhow::Context;
+use anyhow::{Context, bail};
 use bytesize::ByteSize;
 use prompthost_core::model::{sha256, text::escape_line};
 use prompthost_pack as pack;
@@ -58,17 +58,15 @@ struct Summary<'a> {
 pub async fn run(args: Args, _: &Global) -> anyhow::Result<ExitCode> {
     if !args.dir.is_dir() {
         let dir = args.dir.display();
-        return Err(Usage(format!(
+        bail!(Usage(format!(
             "{dir} is not a folder; name the one with the prompt files"
-        ))
-        .into());
+        )));
     }
     if is_prompt_file(&args.output) {
         let file = args.output.display();
-        return Err(Usage(format!(
+        bail!(Usage(format!(
             "{file} looks like a prompt file; name a .wasm to write"
-        ))
-        .into());
+        )));
     }
     let Packed { report, component } = pack::with_report(&args.dir)?;
     let component = component.filter(|_| !args.strict || report.losses.is_empty());

@@ -2,7 +2,7 @@
 
 use std::{net::SocketAddr, process::ExitCode, time::Duration};
 
-use anyhow::Context;
+use anyhow::{Context, bail};
 use prompthost_core::model::text::quoted;
 use tokio::{
     net::TcpListener,
@@ -81,7 +81,7 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
     };
     tokio::select! {
         outcome = serving => outcome.map(|()| ExitCode::SUCCESS),
-        () = stopping => anyhow::bail!("stopped before every call had its answer"),
+        () = stopping => bail!("stopped before every call had its answer"),
     }
 }
 
@@ -102,22 +102,20 @@ fn follow_log_format(live: Live) {
 async fn listen(text: &str, config: &ServerConfig) -> anyhow::Result<TcpListener> {
     let (address, auth) = (parse_address(text)?, &config.auth);
     if let Some(host) = config.http.public_host().filter(|_| !auth.is_set()) {
-        return Err(Usage(format!(
+        bail!(Usage(format!(
             "refusing to serve {}, which is in `allowed_hosts`: anyone who can reach it could use \
              every plugin\n  add [auth.tokens.NAME] or [auth.oauth] to the config; if a proxy logs \
              callers in, say so with `proxy = true` under [auth]",
             quoted(host)
-        ))
-        .into());
+        )));
     }
     if !address.ip().is_loopback() && !auth.is_set() {
-        return Err(Usage(format!(
+        bail!(Usage(format!(
             "refusing to listen on {address}: anyone who can reach it could use every plugin\n  \
              use a loopback address, such as 127.0.0.1:{}, or add [auth.tokens.NAME] or [auth.oauth] \
              to the config; if a proxy logs callers in, say so with `proxy = true` under [auth]",
             address.port()
-        ))
-        .into());
+        )));
     }
     let bound = TcpListener::bind(address).await;
     let listener = bound.with_context(|| format!("cannot listen on {address}"))?;

@@ -16,19 +16,6 @@ use super::{
 /// A shorter token could be guessed.
 const MIN_TOKEN_LENGTH: usize = 16;
 
-/// No shared-secret ones: keys come from a public key set.
-const ALGORITHMS: [(&str, Algorithm); 9] = [
-    ("RS256", Algorithm::RS256),
-    ("RS384", Algorithm::RS384),
-    ("RS512", Algorithm::RS512),
-    ("PS256", Algorithm::PS256),
-    ("PS384", Algorithm::PS384),
-    ("PS512", Algorithm::PS512),
-    ("ES256", Algorithm::ES256),
-    ("ES384", Algorithm::ES384),
-    ("EdDSA", Algorithm::EdDSA),
-];
-
 /// A token in error is left out, so that it cannot hold back the revocation of another. No edit
 /// turns login off in a running server, whose config is `previous`.
 pub fn read(root: &Node, previous: &AuthConfig, errors: &mut Vec<ConfigError>) -> AuthConfig {
@@ -91,17 +78,13 @@ fn oauth(table: &Node) -> Result<OauthConfig> {
     table.only(keys::OAUTH)?;
     let issuer = table.require("issuer", "\"https://login.example.com\"")?;
     let audience = table.require("audience", "\"https://mcp.example.com/mcp\"")?;
-    let all_algorithms = || ALGORITHMS.map(|(_, algorithm)| algorithm).to_vec();
+    let all = keys::ALGORITHMS.iter().flat_map(|name| name.parse());
     Ok(OauthConfig {
         issuer: secure_url(&issuer)?.1,
         audience: audience.url()?.1,
         jwks_url: table.read("jwks_url", secure_url)?.map(|(url, _)| url),
-        algorithms: table
-            .read("algorithms", algorithms)?
-            .unwrap_or_else(all_algorithms),
-        groups_claim: table
-            .read("groups_claim", Node::text)?
-            .unwrap_or_else(|| "groups".into()),
+        algorithms: table.read_or("algorithms", algorithms, all.collect())?,
+        groups_claim: table.read_or("groups_claim", Node::text, "groups".into())?,
         scopes: table.read("scopes", |n| n.list(scope))?.unwrap_or_default(),
     })
 }
@@ -119,7 +102,7 @@ fn secure_url(node: &Node) -> Result<(Url, String)> {
 }
 
 fn algorithms(node: &Node) -> Result<Vec<Algorithm>> {
-    let algorithms = node.list(|name| name.choice(&ALGORITHMS))?;
+    let algorithms = node.list(|name| name.choice(keys::ALGORITHMS))?;
     if algorithms.is_empty() {
         return Err(node.error("is empty", "name at least one, or remove the key"));
     }

@@ -17,16 +17,6 @@ use super::{
     node::{Node, Result},
 };
 
-const METHODS: [(&str, Method); 7] = [
-    ("GET", Method::GET),
-    ("HEAD", Method::HEAD),
-    ("POST", Method::POST),
-    ("PUT", Method::PUT),
-    ("PATCH", Method::PATCH),
-    ("DELETE", Method::DELETE),
-    ("OPTIONS", Method::OPTIONS),
-];
-
 /// They frame or route a request, so only the HTTP client sets them.
 const RESERVED_HEADERS: [HeaderName; 5] = [
     header::HOST,
@@ -40,9 +30,7 @@ pub fn read(plugin: &Node) -> Result<Grants> {
     Ok(Grants {
         dirs: plugin.read("dirs", dirs)?.unwrap_or_default(),
         http: plugin.read("http", |n| n.list(http))?.unwrap_or_default(),
-        embeds: plugin
-            .read("embeds", |n| n.list(embed))?
-            .unwrap_or_default(),
+        embeds: plugin.read_or("embeds", |n| n.list(embed), Vec::new())?,
     })
 }
 
@@ -101,7 +89,7 @@ fn http(table: &Node) -> Result<HttpGrant> {
         let fix = "name one host; a grant covers every path under its URL";
         return Err(node.error("has a wildcard", fix));
     }
-    let methods = table.read("methods", |n| n.list(|method| method.choice(&METHODS)))?;
+    let methods = table.read("methods", |n| n.list(|method| method.choice(keys::METHODS)))?;
     let mut methods = methods.unwrap_or_default();
     methods.retain(|method| !matches!(*method, Method::GET | Method::HEAD));
     Ok(HttpGrant {

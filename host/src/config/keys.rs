@@ -29,6 +29,12 @@ pub enum Kind {
 }
 
 pub const REQUIRED: &str = "required";
+pub const LOG_FORMATS: &[&str] = &["text", "json"];
+pub const METHODS: &[&str] = &["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"];
+/// No shared-secret ones: keys come from a public key set.
+pub const ALGORITHMS: &[&str] = &[
+    "RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "EdDSA",
+];
 const TEXTS: Kind = List(&Text);
 
 macro_rules! keys {
@@ -46,7 +52,7 @@ keys! {
         single_message_clients: TEXTS, "", "The clients that get each prompt as [one text message](clients.md#one-message), besides Qwen Code, OpenCode and Crush. Without this key, that is `gemini-cli-mcp-client`.";
         escape_prompts: Flag, "false", "Whether [text that OpenCode would run](clients.md#text-that-a-client-would-run) is escaped for every client, as is needed behind a gateway.";
         subscription_interval: Time, "'2s'", "How often a subscribed resource is read to see whether it has changed.";
-        log_format: OneOf(&["text", "json"]), "'text'", "The format of the log.";
+        log_format: OneOf(LOG_FORMATS), "'text'", "The format of the log.";
         rate_limit: Either(&[Flag, Count, Table(RATE_LIMIT)]), "", "How fast each HTTP caller may send requests. `true` allows 100 a second in bursts of 200, and a number allows that many a second in bursts of twice as many. Without this key, the limit is on only with tokens or OAuth.";
         http: Table(HTTP), "", "These keys concern `serve --http`.";
         auth: Table(AUTH), "", "These keys say how HTTP callers [log in](deploying.md).";
@@ -78,7 +84,7 @@ keys! {
         issuer: Text, REQUIRED, "The issuer, exactly as in the tokens' `iss`. It must be `https`, except on loopback.";
         audience: Text, REQUIRED, "This server's canonical URL.";
         jwks_url: Text, "", "Where the signing keys are. It must be `https`, except on loopback. Without this key, the issuer's metadata says.";
-        algorithms: List(&OneOf(&["RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "EdDSA"])), "", "The signatures that are accepted. Without this key, all of these are.";
+        algorithms: List(&OneOf(ALGORITHMS)), "", "The signatures that are accepted. Without this key, all of these are.";
         groups_claim: Text, "'groups'", "The claim that lists a caller's groups.";
         scopes: TEXTS, "[]", "The scopes that a token must have.";
     }
@@ -108,7 +114,7 @@ keys! {
     }
     HTTP_GRANT {
         url: Text, REQUIRED, "A URL prefix, with no credentials, query, fragment or wildcard.";
-        methods: List(&OneOf(&["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"])), "[]", "The methods that are allowed besides GET and HEAD.";
+        methods: List(&OneOf(METHODS)), "[]", "The methods that are allowed besides GET and HEAD.";
         headers: Named(&Text), "{}", "Headers that the host adds to requests under the prefix. The plugin never sees them.";
         private: Flag, "false", "Whether the host's name may resolve to a loopback or private address.";
     }

@@ -1,6 +1,6 @@
 //! Typed access to TOML values that remember their key and line.
 
-use std::{cell::OnceCell, ops::RangeInclusive, path::Path, time::Duration};
+use std::{cell::OnceCell, ops::RangeInclusive, path::Path, str::FromStr, time::Duration};
 
 use bytesize::ByteSize;
 use prompthost_core::model::text::{closest, quoted};
@@ -161,6 +161,16 @@ impl<'a> Node<'a> {
         self.get(name).as_ref().map(read).transpose()
     }
 
+    /// Like [`Self::read`], with a default for a key that is left out.
+    pub fn read_or<T>(
+        &self,
+        name: &str,
+        read: impl FnOnce(&Self) -> Result<T>,
+        default: T,
+    ) -> Result<T> {
+        Ok(self.read(name, read)?.unwrap_or(default))
+    }
+
     pub fn require(&self, name: &str, example: &str) -> Result<Self> {
         let missing = || {
             self.error(
@@ -299,18 +309,13 @@ impl<'a> Node<'a> {
         ))
     }
 
-    /// The value that goes with the name given here, in any letter case.
-    pub fn choice<T: Clone>(&self, choices: &[(&str, T)]) -> Result<T> {
+    /// The value of the one of `names` that is given here, in any letter case.
+    pub fn choice<T: FromStr>(&self, names: &[&str]) -> Result<T> {
         let text = self.text()?;
-        let found = choices
-            .iter()
-            .find(|(name, _)| name.eq_ignore_ascii_case(&text));
-        found.map(|(_, value)| value.clone()).ok_or_else(|| {
-            let names: Vec<_> = choices.iter().map(|(name, _)| *name).collect();
-            self.error(
-                format!("cannot be {}", quoted(&text)),
-                format!("use one of {}", names.join(", ")),
-            )
+        let found = names.iter().find(|name| name.eq_ignore_ascii_case(&text));
+        found.and_then(|name| name.parse().ok()).ok_or_else(|| {
+            let fix = format!("use one of {}", names.join(", "));
+            self.error(format!("cannot be {}", quoted(&text)), fix)
         })
     }
 

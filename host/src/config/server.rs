@@ -16,67 +16,38 @@ use super::{
 pub fn read(root: &Node, previous: &ServerConfig) -> (ServerConfig, Vec<ConfigError>) {
     let mut errors = Vec::from_iter(root.only(keys::SERVER).err());
     let auth = auth::read(root, &previous.auth, &mut errors);
-    let default = ServerConfig::default();
-    let mut keys = Keys { root, errors };
-    let trusted_keys = match keys.read("trusted_keys", trusted_keys, &previous.trusted_keys) {
-        // The unknown key may be a misspelt `trusted_keys`.
-        None if root.only(keys::SERVER).is_err() => previous.trusted_keys.clone(),
-        keys => keys.flatten(),
-    };
-    let server = ServerConfig {
-        trusted_keys,
-        tools: keys
-            .read("tools", Node::flag, &previous.tools)
-            .unwrap_or(default.tools),
-        page_size: keys
-            .read("page_size", count, &previous.page_size)
-            .unwrap_or(default.page_size),
-        single_message_clients: keys
-            .read(
-                "single_message_clients",
-                |node| node.texts().map(Some),
-                &previous.single_message_clients,
-            )
-            .flatten(),
-        escape_prompts: keys
-            .read("escape_prompts", Node::flag, &previous.escape_prompts)
-            .unwrap_or(default.escape_prompts),
-        subscription_interval: keys
-            .read(
-                "subscription_interval",
-                wait,
-                &previous.subscription_interval,
-            )
-            .unwrap_or(default.subscription_interval),
-        http: keys.read("http", http, &previous.http).unwrap_or_default(),
-        log_format: keys
-            .read("log_format", log_format, &previous.log_format)
-            .unwrap_or_default(),
-        rate_limit: keys
-            .read("rate_limit", rate_limit, &previous.rate_limit)
-            .unwrap_or_else(|| auth.is_required().then(RateLimit::default)),
+    let mut default = ServerConfig {
+        rate_limit: auth.is_required().then(RateLimit::default),
         auth,
+        ..ServerConfig::default()
     };
-    (server, keys.errors)
-}
-
-struct Keys<'a> {
-    root: &'a Node<'a>,
-    errors: Vec<ConfigError>,
-}
-
-impl<'a> Keys<'a> {
-    fn read<T: Clone>(
-        &mut self,
-        name: &str,
-        read: impl FnOnce(&Node<'a>) -> Result<T>,
-        previous: &T,
-    ) -> Option<T> {
-        self.root.read(name, read).unwrap_or_else(|error| {
-            self.errors.push(error);
-            Some(previous.clone())
-        })
+    // The unknown key may be a misspelt `trusted_keys`.
+    if root.only(keys::SERVER).is_err() {
+        default.trusted_keys.clone_from(&previous.trusted_keys);
     }
+    macro_rules! with_keys {
+        ($($key:ident: $read:expr,)+) => {
+            ServerConfig {
+                $($key: root.read_or(stringify!($key), $read, default.$key).unwrap_or_else(|error| {
+                    errors.push(error);
+                    previous.$key.clone()
+                }),)+
+                ..default
+            }
+        };
+    }
+    let server = with_keys! {
+        trusted_keys: trusted_keys,
+        tools: Node::flag,
+        page_size: count,
+        single_message_clients: |node| node.texts().map(Some),
+        escape_prompts: Node::flag,
+        subscription_interval: wait,
+        http: http,
+        log_format: log_format,
+        rate_limit: rate_limit,
+    };
+    (server, errors)
 }
 
 fn count(node: &Node) -> Result<usize> {
@@ -107,7 +78,10 @@ pub fn trusted_keys(list: &Node) -> Result<Option<Arc<[String]>>> {
 }
 
 fn log_format(node: &Node) -> Result<LogFormat> {
-    node.choice(&[("text", LogFormat::Text), ("json", LogFormat::Json)])
+    Ok(match node.choice::<String>(keys::LOG_FORMATS)?.as_str() {
+        "json" => LogFormat::Json,
+        _ => LogFormat::Text,
+    })
 }
 
 /// `false`, `true`, requests a second, or a table with a burst.
@@ -129,27 +103,13 @@ fn http(table: &Node) -> Result<HttpConfig> {
     table.only(keys::HTTP)?;
     let default = HttpConfig::default();
     Ok(HttpConfig {
-        allowed_hosts: table
-            .read("allowed_hosts", |n| n.list(host))?
-            .unwrap_or_default(),
-        allowed_origins: table
-            .read("allowed_origins", |n| n.list(origin))?
-            .unwrap_or_default(),
-        grants_without_login: table
-            .read("grants_without_login", Node::flag)?
-            .unwrap_or(false),
-        max_sessions: table
-            .read("max_sessions", count)?
-            .unwrap_or(default.max_sessions),
-        max_connections: table
-            .read("max_connections", count)?
-            .unwrap_or(default.max_connections),
-        max_body: table
-            .read("max_body", |n| n.size(1 << 10..=1 << 30))?
-            .unwrap_or(default.max_body),
-        read_timeout: table
-            .read("read_timeout", wait)?
-            .unwrap_or(default.read_timeout),
+        allowed_hosts: table.read_or("allowed_hosts", |n| n.list(host), Vec::new())?,
+        allowed_origins: table.read_or("allowed_origins", |n| n.list(origin), Vec::new())?,
+        grants_without_login: table.read_or("grants_without_login", Node::flag, false)?,
+        max_sessions: table.read_or("max_sessions", count, default.max_sessions)?,
+        max_connections: table.read_or("max_connections", count, default.max_connections)?,
+        max_body: table.read_or("max_body", |n| n.size(1 << 10..=1 << 30), default.max_body)?,
+        read_timeout: table.read_or("read_timeout", wait, default.read_timeout)?,
     })
 }
 

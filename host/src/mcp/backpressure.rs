@@ -1,7 +1,6 @@
 //! Bounds what is in flight, from reading a request until its answer is written.
 
 use std::{
-    future::poll_fn,
     pin::{Pin, pin},
     sync::{
         Arc,
@@ -31,23 +30,16 @@ pub struct Backpressure {
 }
 
 impl Backpressure {
-    /// Whether few enough answers are unwritten for calls to go on.
-    fn keeps_up(&self) -> bool {
-        self.unwritten.load(SeqCst) < MAX_UNWRITTEN
-    }
-
     /// Waits until there is room for another request.
     pub async fn room(&self) {
-        self.until(|| {
-            self.calls.load(SeqCst) < MAX_CALLS
-                && self.received.load(SeqCst) + self.unwritten.load(SeqCst) < MAX_BYTES
-        })
-        .await;
+        let bytes = || self.received.load(SeqCst) + self.unwritten.load(SeqCst);
+        let has_room = || self.calls.load(SeqCst) < MAX_CALLS && bytes() < MAX_BYTES;
+        until(has_room, &self.eased).await;
     }
 
     /// Waits until nothing is in flight.
     pub async fn idle(&self) {
-        self.until(|| self.calls.load(SeqCst) == 0).await;
+        until(|| self.calls.load(SeqCst) == 0, &self.eased).await;
     }
 
     /// Counts a request until the permit is dropped.
@@ -65,26 +57,33 @@ impl Backpressure {
     }
 
     /// Runs `call`, but only while the client keeps up with reading.
-    pub async fn pace<T>(&self, mut call: Pin<&mut impl Future<Output = T>>) -> T {
-        loop {
-            let step = poll_fn(|context| match self.keeps_up() {
-                true => call.as_mut().poll(context).map(Some),
-                false => Poll::Ready(None),
-            });
-            match step.await {
-                Some(output) => return output,
-                None => self.until(|| self.keeps_up()).await,
-            }
+    pub async fn pace<T>(&self, call: Pin<&mut impl Future<Output = T>>) -> T {
+        let keeps_up = || self.unwritten.load(SeqCst) < MAX_UNWRITTEN;
+        run_while(keeps_up, &self.eased, call).await
+    }
+}
+
+/// Polls `call` only while `condition` holds. `changed` fires when it may have come to.
+pub async fn run_while<T>(
+    condition: impl Fn() -> bool,
+    changed: &Notify,
+    mut call: Pin<&mut impl Future<Output = T>>,
+) -> T {
+    loop {
+        until(&condition, changed).await;
+        match futures::poll!(&mut call) {
+            Poll::Ready(output) => return output,
+            Poll::Pending => futures::pending!(),
         }
     }
+}
 
-    async fn until(&self, condition: impl Fn() -> bool) {
-        while !condition() {
-            // Made before the second look, so that a change in between is not missed.
-            let eased = pin!(self.eased.notified());
-            if !condition() {
-                eased.await;
-            }
+pub async fn until(condition: impl Fn() -> bool, changed: &Notify) {
+    while !condition() {
+        // Made before the second look, so that a change in between is not missed.
+        let changed = pin!(changed.notified());
+        if !condition() {
+            changed.await;
         }
     }
 }
@@ -109,9 +108,10 @@ pub struct Permit {
 }
 
 impl Permit {
+    /// Counts the answer as at least this large.
     pub fn answered(&self, bytes: usize) {
-        self.unwritten.fetch_add(bytes, SeqCst);
-        self.backpressure.unwritten.fetch_add(bytes, SeqCst);
+        let more = bytes.saturating_sub(self.unwritten.fetch_max(bytes, SeqCst));
+        self.backpressure.unwritten.fetch_add(more, SeqCst);
     }
 
     /// Gives the share back. A request that waits for the client does so early, since it could

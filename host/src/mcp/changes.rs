@@ -174,7 +174,9 @@ impl Changes {
                 .or_default()
                 .clone()
         };
-        let _turn = reads.take(one_for(caller, CONCURRENT_READS)).await;
+        let _turn = reads
+            .take(Claim::new(&caller.owner(), 1, CONCURRENT_READS))
+            .await;
         let catalog = self.live.catalog().await;
         // Boxed, so that a poller is small while it sleeps.
         let reading = Box::pin(catalog.read_fresh(caller, uri)).await?;
@@ -185,14 +187,6 @@ impl Changes {
             }
         });
         Ok(hasher.finish())
-    }
-}
-
-fn one_for(caller: &Caller, capacity: usize) -> Claim {
-    Claim {
-        owner: caller.owner(),
-        amount: 1,
-        capacity,
     }
 }
 
@@ -311,7 +305,7 @@ impl Listener {
         let watched = match all.entry((self.inbox.caller.clone(), uri.to_owned())) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
-                let claim = one_for(&self.inbox.caller, MAX_WATCHED);
+                let claim = Claim::new(&self.inbox.caller.owner(), 1, MAX_WATCHED);
                 let Some(_share) = self.changes.watches.try_take(claim) else {
                     return full(format!(
                         "the server watches at most {MAX_WATCHED} resources, of which one caller \

@@ -55,11 +55,7 @@ impl HeldTexts {
         // One process has one window, so there a new command means that the last was given up.
         all.retain(|it| it.since.elapsed() < LIFETIME && it.typist.caller != Caller::Local);
         let amount = SMALLEST.max(command.len() + text.len());
-        let claim = Claim {
-            owner: typist.caller.owner(),
-            amount,
-            capacity: CAPACITY,
-        };
+        let claim = Claim::new(&typist.caller.owner(), amount, CAPACITY);
         if let Some(_share) = self.shares.try_take(claim) {
             all.push(Held {
                 typist,

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use prompthost_core::long_work;
 use rmcp::{
     ErrorData,
     model::{JsonRpcError, RequestId},
@@ -31,10 +32,23 @@ pub enum Kind {
 pub type Sink = mpsc::UnboundedSender<Outgoing>;
 
 pub fn to_json(message: &impl Serialize) -> String {
-    let mut json = sonic_rs::to_string(message).expect("messages have only strings as keys");
-    // The writer reserves six times a text's size, and only the length counts against a client.
-    json.shrink_to(8 << 10);
-    json
+    to_json_of_size(message, 0)
+}
+
+/// `size` is about how many bytes it will take.
+pub fn to_json_of_size(message: &impl Serialize, size: usize) -> String {
+    const SMALL: usize = 16 << 10;
+    let mut json = Vec::with_capacity((4 << 10) + size + size / 16);
+    // The faster writer reserves six times each text's size, which large answers cannot afford.
+    let is_written = match size <= SMALL {
+        true => sonic_rs::to_writer(&mut json, message).is_ok(),
+        false => long_work::run(size > long_work::MANY_BYTES, || {
+            serde_json::to_writer(&mut json, message).is_ok()
+        }),
+    };
+    assert!(is_written, "messages have only strings as keys");
+    // SAFETY: both writers emit only UTF-8, on which their own `to_string` relies in the same way.
+    unsafe { String::from_utf8_unchecked(json) }
 }
 
 /// An error response. The id is left out where the request's could not be read.

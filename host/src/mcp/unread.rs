@@ -6,10 +6,8 @@
 
 use std::{
     collections::HashMap,
-    future::poll_fn,
-    pin::{Pin, pin},
+    pin::Pin,
     sync::Arc,
-    task::Poll,
     time::{Duration, Instant},
 };
 
@@ -17,6 +15,7 @@ use parking_lot::Mutex;
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
+use super::backpressure;
 use crate::shares::{Claim, Owner, Share, Shares};
 
 const CAPACITY: usize = 256 << 20;
@@ -45,36 +44,15 @@ pub struct Held {
     progress: Arc<Progress>,
 }
 
-fn claim(owner: &Owner, amount: usize) -> Claim {
-    let (owner, capacity) = (owner.clone(), CAPACITY);
-    Claim {
-        owner,
-        amount,
-        capacity,
-    }
-}
-
 impl Unread {
     /// Runs `call`, but only while its caller keeps up with reading.
-    pub async fn pace<T>(&self, owner: &Owner, mut call: Pin<&mut impl Future<Output = T>>) -> T {
-        let keeps_up = || owner.is_none() || !self.shares.is_over_share(&claim(owner, 0));
-        let mut output = None;
-        loop {
-            poll_fn(|context| match output.is_none() && keeps_up() {
-                true => call.as_mut().poll(context).map(|it| output = Some(it)),
-                false => Poll::Ready(()),
-            })
-            .await;
-            // Looked at again, since many answers can be in their last, long step at once.
-            if let Some(output) = output.take_if(|_| keeps_up()) {
-                return output;
-            }
-            // Made before the second look, so that a change in between is not missed.
-            let eased = pin!(self.eased.notified());
-            if !keeps_up() {
-                eased.await;
-            }
-        }
+    pub async fn pace<T>(&self, owner: &Owner, call: Pin<&mut impl Future<Output = T>>) -> T {
+        let keeps_up =
+            || owner.is_none() || !self.shares.is_over_share(&Claim::new(owner, 0, CAPACITY));
+        let output = backpressure::run_while(keeps_up, &self.eased, call).await;
+        // Looked at again, since many answers can be in their last, long step at once.
+        backpressure::until(keeps_up, &self.eased).await;
+        output
     }
 
     /// Counts an answer on the connection that `close` ends. `None` if there is no room for it.
@@ -100,7 +78,7 @@ impl Unread {
         let progress = Arc::new(Progress {
             owner: owner.clone(),
             last: Instant::now().into(),
-            share: Some(self.shares.count(claim(owner, bytes))).into(),
+            share: Some(self.shares.count(Claim::new(owner, bytes, CAPACITY))).into(),
             close: close.clone(),
         });
         answers.insert(Arc::as_ptr(&progress).addr(), progress.clone());

@@ -67,12 +67,7 @@ impl Compiler {
             true => (&self.small, SMALL_MEMORY),
             false => (&self.large, LARGE_MEMORY),
         };
-        let claim = Claim {
-            owner: None,
-            amount: memory,
-            capacity,
-        };
-        let _share = shares.take(claim).await;
+        let _share = shares.take(Claim::new(&None, memory, capacity)).await;
         let mut child = Command::new(this_program()?)
             .args([COMMAND, &wasm.len().to_string()])
             .args((self.layout == Layout::Movable).then_some("movable"))

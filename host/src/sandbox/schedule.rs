@@ -109,40 +109,26 @@ impl Lane {
 
     /// Waits for a slot of this plugin and an instance of the pool.
     pub async fn admit(&self, pool: &Pool, call: &Call) -> Result<Admission, Refusal> {
-        let claim = |owner: &Owner, amount, capacity| Claim {
-            owner: owner.clone(),
-            amount,
-            capacity,
-        };
         let weight = self.expected_memory.load(Relaxed).div_ceil(MEMORY_PER_SLOT);
         let weight = weight.clamp(1, CONCURRENT_CALLS);
+        let instance_for = |owner| Claim::new(owner, 1, INSTANCES as usize);
         let mut admission = pin!(async {
-            let _slots = self
-                .slots
-                .take(claim(&call.owner, weight, CONCURRENT_CALLS))
-                .await;
-            let _of_caller = match call.owner {
-                Some(_) => Some(
-                    pool.by_caller
-                        .take(claim(&call.owner, 1, INSTANCES as usize))
-                        .await,
-                ),
-                None => None,
-            };
-            let _instance = pool
-                .by_plugin
-                .take(claim(&self.plugin, 1, INSTANCES as usize))
-                .await;
+            let slots = Claim::new(&call.owner, weight, CONCURRENT_CALLS);
             Admission {
-                _slots,
-                _of_caller,
-                _instance,
+                _slots: self.slots.take(slots).await,
+                _of_caller: match call.owner {
+                    Some(_) => Some(pool.by_caller.take(instance_for(&call.owner)).await),
+                    None => None,
+                },
+                _instance: pool.by_plugin.take(instance_for(&self.plugin)).await,
             }
         });
         if let Some(admission) = poll_immediate(&mut admission).await {
             return Ok(admission);
         }
-        let place = self.queue.try_take(claim(&call.owner, 1, QUEUE_LENGTH));
+        let place = self
+            .queue
+            .try_take(Claim::new(&call.owner, 1, QUEUE_LENGTH));
         if place.is_none() && !call.follow_up {
             return Err(Refusal::QueueFull);
         }
@@ -216,7 +202,7 @@ impl Pace {
                 false => None,
             };
             let start = Instant::now();
-            let step = futures::future::poll_fn(|cx| Poll::Ready(work.as_mut().poll(cx))).await;
+            let step = futures::poll!(&mut work);
             paused |= step.is_pending();
             self.note(paused, start);
             if let Poll::Ready(outcome) = step {
@@ -224,19 +210,8 @@ impl Pace {
             }
             worked += start.elapsed();
             drop((turn, long_turn));
-            until_woken().await;
+            // The work has already arranged its wake-up.
+            futures::pending!();
         }
     }
-}
-
-/// Waits for whichever wake-up the task has already arranged.
-fn until_woken() -> impl Future<Output = ()> {
-    let mut waited = false;
-    futures::future::poll_fn(move |_| {
-        if std::mem::replace(&mut waited, true) {
-            Poll::Ready(())
-        } else {
-            Poll::Pending
-        }
-    })
 }

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use prometheus_client::{
     collector::Collector,
     encoding::{DescriptorEncoder, EncodeMetric, text},
-    metrics::{MetricType, histogram::Histogram},
+    metrics::{MetricType, counter::ConstCounter, gauge::ConstGauge, histogram::Histogram},
     registry::Registry,
 };
 
@@ -50,13 +50,11 @@ impl Metrics {
 
     /// The OpenMetrics text for these plugins, each with whether it is loaded.
     pub fn report<'a>(&self, plugins: impl Iterator<Item = (&'a str, bool)>) -> String {
-        let plugins = plugins.map(|(name, up)| (name, Some(up)));
         let all = self.0.lock();
-        let rows = plugins.chain([("", None)]).map(|(plugin, up)| Row {
-            plugin: plugin.to_owned(),
-            up,
-            series: all.get(plugin).cloned().unwrap_or_default(),
-        });
+        let row = |name: &str, up| (name.into(), up, all.get(name).cloned().unwrap_or_default());
+        let rows = plugins
+            .map(|(name, up)| row(name, Some(up)))
+            .chain([row("", None)]);
         let mut registry = Registry::with_prefix("prompthost");
         registry.register_collector(Box::new(Report(rows.collect())));
         drop(all);
@@ -66,59 +64,30 @@ impl Metrics {
     }
 }
 
+/// Each plugin's name, whether it is loaded, and its calls.
 #[derive(Debug)]
-struct Report(Vec<Row>);
-
-#[derive(Debug)]
-struct Row {
-    plugin: String,
-    up: Option<bool>,
-    series: Series,
-}
+struct Report(Vec<(String, Option<bool>, Series)>);
 
 impl Collector for Report {
     fn encode(&self, mut encoder: DescriptorEncoder) -> fmt::Result {
-        let mut metric = encoder.encode_descriptor(
-            "plugin_up",
-            "Whether the plugin is loaded.",
-            None,
-            MetricType::Gauge,
-        )?;
-        for Row { plugin, up, .. } in &self.0 {
-            if let Some(up) = up {
-                metric
-                    .encode_family(&[("plugin", plugin.as_str())])?
-                    .encode_gauge(&i64::from(*up))?;
+        let rows = || (self.0.iter()).map(|(name, up, series)| (("plugin", &**name), up, series));
+        let help = "Whether the plugin is loaded.";
+        let mut metric = encoder.encode_descriptor("plugin_up", help, None, MetricType::Gauge)?;
+        for (plugin, up) in rows().filter_map(|(plugin, up, _)| Some((plugin, (*up)?))) {
+            ConstGauge::new(i64::from(up)).encode(metric.encode_family(&[plugin])?)?;
+        }
+        let help = "Calls that have ended.";
+        let mut metric = encoder.encode_descriptor("calls", help, None, MetricType::Counter)?;
+        for (plugin, _, series) in rows() {
+            for (&(method, outcome), &count) in &series.calls {
+                let labels = [plugin, ("method", method), ("outcome", outcome)];
+                ConstCounter::new(count).encode(metric.encode_family(&labels)?)?;
             }
         }
-        let mut metric = encoder.encode_descriptor(
-            "calls",
-            "Calls that have ended.",
-            None,
-            MetricType::Counter,
-        )?;
-        for Row { plugin, series, .. } in &self.0 {
-            for ((method, outcome), count) in &series.calls {
-                let labels = [
-                    ("plugin", plugin.as_str()),
-                    ("method", method),
-                    ("outcome", outcome),
-                ];
-                metric
-                    .encode_family(&labels)?
-                    .encode_counter::<[(&str, &str); 0], _, u64>(count, None)?;
-            }
-        }
-        let mut metric = encoder.encode_descriptor(
-            "call_duration_seconds",
-            "How long calls took.",
-            None,
-            MetricType::Histogram,
-        )?;
-        for Row { plugin, series, .. } in &self.0 {
-            series
-                .seconds
-                .encode(metric.encode_family(&[("plugin", plugin.as_str())])?)?;
+        let (name, help) = ("call_duration_seconds", "How long calls took.");
+        let mut metric = encoder.encode_descriptor(name, help, None, MetricType::Histogram)?;
+        for (plugin, _, series) in rows() {
+            series.seconds.encode(metric.encode_family(&[plugin])?)?;
         }
         Ok(())
     }

@@ -1,6 +1,9 @@
 //! What the handler knows of the call that it answers.
 
-use std::sync::{Arc, OnceLock};
+use std::{
+    pin::Pin,
+    sync::{Arc, OnceLock},
+};
 
 use prompthost_core::model::{Caller, Error, ErrorKind, Result};
 use rmcp::{ErrorData, model::ErrorCode};
@@ -19,7 +22,7 @@ pub struct Handler {
     pub(super) caller: Arc<Caller>,
     pub(super) client: Client,
     /// Absent for a stateless HTTP request, which gets one response and nothing else.
-    pub(super) session: Option<InSession>,
+    pub session: Option<InSession>,
     /// Why the call failed, which neither its code nor a failure sent as a result would tell.
     pub(super) failure: OnceLock<ErrorKind>,
     /// The subscriptions of a listen, and its place among the calls that wait.
@@ -85,4 +88,9 @@ impl Handler {
         }
         error
     }
+}
+
+/// Like `Box::pin`, but the future is made in its place, so that its kilobytes are not copied.
+pub fn boxed<F: Future>(make: impl FnOnce() -> F) -> Pin<Box<F>> {
+    Box::into_pin(Box::write(Box::new_uninit(), make()))
 }

@@ -9,7 +9,11 @@ use rmcp::{
     service::{RequestContext, SubscriptionContext},
 };
 
-use super::{content, context::Handler, names, skills, slash, tools};
+use super::{
+    content,
+    context::{Handler, boxed},
+    names, skills, slash, tools,
+};
 use crate::{
     clients::{Typing, claude_code::HOOK_TOOL, opencode},
     mcp::revision::Revision,
@@ -101,12 +105,12 @@ impl ServerHandler for Handler {
         request: GetPromptRequestParams,
         _: Context,
     ) -> Result<GetPromptResponse> {
-        Box::pin(slash::get(self, request)).await
+        boxed(|| slash::get(self, request)).await
     }
 
     async fn list_resources(&self, paging: Paging, _: Context) -> Result<ListResourcesResult> {
         let catalog = self.catalog().await;
-        let page = Box::pin(catalog.resources(&self.caller, cursor(&paging))).await;
+        let page = boxed(|| catalog.resources(&self.caller, cursor(&paging))).await;
         let page = page.map_err(|error| self.fail(error))?;
         let resources = page.items.into_iter().map(content::resource).collect();
         // What plugins list while running may come from a granted folder or service.
@@ -142,7 +146,7 @@ impl ServerHandler for Handler {
         _: Context,
     ) -> Result<ReadResourceResponse> {
         let catalog = self.catalog().await;
-        let reading = Box::pin(catalog.read(&self.caller, &request.uri)).await;
+        let reading = boxed(|| catalog.read(&self.caller, &request.uri)).await;
         let reading = reading.map_err(|error| self.fail_at(&request.uri, error))?;
         // The largest integer that JavaScript clients can hold.
         let ttl_ms = reading.ttl.as_millis().min((1 << 53) - 1) as u64;
@@ -163,7 +167,7 @@ impl ServerHandler for Handler {
             .flatten()
             .map(|(name, text)| (name, text.into()));
         let ArgumentInfo { name, value, .. } = &request.argument;
-        let found = Box::pin(catalog.complete(&self.caller, target, name, value, known.collect()));
+        let found = boxed(|| catalog.complete(&self.caller, target, name, value, known.collect()));
         let found = found.await.map_err(|error| self.fail(error))?;
         Ok(content::completion_result(found))
     }
@@ -188,13 +192,13 @@ impl ServerHandler for Handler {
     ) -> Result<CallToolResponse> {
         match &*request.name {
             HOOK_TOOL => Ok(slash::hold(self, request.arguments.unwrap_or_default()).into()),
-            _ => Box::pin(tools::call(self, request)).await,
+            _ => boxed(|| tools::call(self, request)).await,
         }
     }
 
     async fn list_skills(&self, paging: Paging, _: Context) -> Result<ListSkillsResult> {
         let catalog = self.catalog().await;
-        let page = Box::pin(catalog.skills(&self.caller, cursor(&paging))).await;
+        let page = boxed(|| catalog.skills(&self.caller, cursor(&paging))).await;
         let page = page.map_err(|error| self.fail(error))?;
         Ok(page!(
             ListSkillsResult,
@@ -210,7 +214,7 @@ impl ServerHandler for Handler {
         _: Context,
     ) -> Result<GetSkillResult> {
         let catalog = self.catalog().await;
-        let skill = Box::pin(catalog.skill(&self.caller, &request.uri)).await;
+        let skill = boxed(|| catalog.skill(&self.caller, &request.uri)).await;
         let manifest = skill.and_then(|skill| skills::manifest(skills::at(&request.uri, skill)));
         Ok(GetSkillResult::new(
             manifest.map_err(|error| self.fail(error))?,
@@ -218,7 +222,7 @@ impl ServerHandler for Handler {
     }
 
     async fn subscribe(&self, request: SubscribeRequestParams, _: Context) -> Result<()> {
-        let subscribed = Box::pin(async { self.listener()?.subscribe(&request.uri).await });
+        let subscribed = boxed(|| async { self.listener()?.subscribe(&request.uri).await });
         subscribed
             .await
             .map_err(|error| self.fail_at(&request.uri, error))
@@ -245,7 +249,7 @@ impl ServerHandler for Handler {
                     let _ = context.sink().send(listener.next().await.into()).await;
                 }
             };
-            Box::pin(session.channel.closing.run_until_cancelled(forward)).await;
+            boxed(|| session.channel.closing.run_until_cancelled(forward)).await;
         }
         Ok(())
     }

@@ -18,7 +18,7 @@ mod tools;
 
 pub use self::{
     content::{completion_result, prompt_result, read_result},
-    context::Handler,
+    context::{Handler, boxed},
     route::{Call, unknown_method},
     skills::files_note,
 };

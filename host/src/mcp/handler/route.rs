@@ -3,34 +3,33 @@
 use std::{panic::AssertUnwindSafe, pin::pin};
 
 use futures::FutureExt;
-use prompthost_core::{
-    long_work,
-    model::{ErrorKind, text::quoted},
-};
+use prompthost_core::long_work::MANY_BYTES;
+use prompthost_core::model::{self, ErrorKind, text::quoted};
 use rmcp::{
     ErrorData, Peer, RoleServer, Service,
     model::{
         ClientRequest, ErrorCode, JsonRpcResponse, JsonRpcVersion2_0, RequestId, RequestMetaObject,
-        ServerResult, SubscriptionFilter,
+        SubscriptionFilter,
     },
     service::RequestContext,
 };
 
 use super::{content, context::Handler, limits, observation::Observation, subject};
-use crate::mcp::outgoing::to_json;
+use crate::mcp::outgoing::to_json_of_size;
 
 /// A request that has been read.
 pub struct Call {
     pub id: RequestId,
     pub method: &'static str,
     pub meta: RequestMetaObject,
-    pub request: ClientRequest,
+    pub request: Box<ClientRequest>,
 }
 
 impl Handler {
     /// Returns the whole JSON-RPC response. Dropping the future cancels the call.
     pub async fn answer(&self, call: Call, peer: Peer<RoleServer>) -> Result<String, ErrorData> {
-        let guarded = pin!(AssertUnwindSafe(self.respond(call, peer)).catch_unwind());
+        let responding = pin!(self.respond(call, peer));
+        let guarded = pin!(AssertUnwindSafe(responding).catch_unwind());
         // A call runs only while its caller, and its session, keep up with reading answers.
         let owner = self.caller.owner();
         let paced = pin!(self.server.unread.pace(&owner, guarded));
@@ -46,7 +45,7 @@ impl Handler {
             id,
             method,
             meta,
-            request,
+            mut request,
         } = call;
         limits::check(&request)?;
         if !self.server.live.is_settled() {
@@ -55,7 +54,17 @@ impl Handler {
         let observation = Observation::start(self, method, &request).await;
         let mut context = RequestContext::new(id.clone(), peer);
         context.meta = meta;
-        let outcome = self.dispatch(request, context).await;
+        // rmcp acknowledges a listen before it calls the handler, and no later change may be missed.
+        let ready = match &mut *request {
+            ClientRequest::SubscriptionsListenRequest(it) => {
+                Box::pin(self.start_listening(&mut it.params.notifications)).await
+            }
+            _ => Ok(()),
+        };
+        let outcome = match ready {
+            Ok(()) => self.handle_request(*request, context).await,
+            Err(error) => Err(self.fail(error)),
+        };
         if let Some(observation) = observation {
             let by_rmcp = outcome.as_ref().err().map(|error| match error.code {
                 ErrorCode::INTERNAL_ERROR => ErrorKind::Internal,
@@ -70,39 +79,27 @@ impl Handler {
         if self.client.revision.is_modern() {
             content::name_the_server(&mut result);
         }
-        let is_long = content::size(&result) > long_work::MANY_BYTES;
-        let jsonrpc = JsonRpcVersion2_0;
-        Ok(long_work::run(is_long, || {
-            to_json(&JsonRpcResponse {
+        let (size, jsonrpc) = (content::size(&result), JsonRpcVersion2_0);
+        // Counted before it is written out, or any number of large answers could be in that step.
+        if let Some(session) = self.session.as_ref().filter(|_| size > MANY_BYTES) {
+            session.permit.answered(size);
+        }
+        Ok(to_json_of_size(
+            &JsonRpcResponse {
                 jsonrpc,
                 id,
                 result,
-            })
-        }))
-    }
-
-    async fn dispatch(
-        &self,
-        mut request: ClientRequest,
-        context: RequestContext<RoleServer>,
-    ) -> Result<ServerResult, ErrorData> {
-        // rmcp acknowledges a listen before it calls the handler, and no later change may be missed.
-        if let ClientRequest::SubscriptionsListenRequest(listen) = &mut request {
-            Box::pin(self.start_listening(&mut listen.params.notifications)).await?;
-        }
-        self.handle_request(request, context).await
+            },
+            size,
+        ))
     }
 
     /// Subscribes to the resources of `filter` that exist, and takes the others out of it.
-    async fn start_listening(&self, filter: &mut SubscriptionFilter) -> Result<(), ErrorData> {
-        let place = self.session().and_then(|session| session.start_waiting());
-        let place = place.map_err(|error| self.fail(error))?;
+    async fn start_listening(&self, filter: &mut SubscriptionFilter) -> model::Result<()> {
+        let place = self.session()?.start_waiting()?;
         let listener = self.server.changes.listener(&self.caller);
         if let Some(uris) = &mut filter.resource_subscriptions {
-            listener
-                .subscribe_all(uris)
-                .await
-                .map_err(|error| self.fail(error))?;
+            listener.subscribe_all(uris).await?;
         }
         self.listening.get_or_init(|| (listener, place));
         Ok(())

@@ -14,10 +14,10 @@ use rmcp::{
         RequestMetaObject,
     },
 };
-use serde::{Deserialize, Deserializer, de::IgnoredAny};
+use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Value, value::RawValue};
 
-use super::params::{self, Parsed};
+use super::params::{self, Envelope, Parsed};
 use crate::mcp::{
     client::{self, Client, Introduction},
     handler::Call,
@@ -28,7 +28,6 @@ use crate::mcp::{
 /// Requests in one batch. Their answers are all held until the last is ready.
 const MAX_BATCH: usize = 100;
 
-#[expect(clippy::large_enum_variant, reason = "the large one is the usual one")]
 pub enum Frame {
     One(Incoming),
     Batch(Vec<Incoming>),
@@ -55,12 +54,16 @@ pub struct Request {
 }
 
 impl Request {
+    pub fn typed(&self) -> Option<&ClientRequest> {
+        Some(&self.parsed.as_ref().ok()?.1)
+    }
+
     /// Settles who is asking: the request's own `_meta` says, or else an earlier `handshake`.
     pub fn accept(
         self,
         handshake: Option<&Client>,
     ) -> Result<(Client, Call), (RequestId, ErrorData)> {
-        let request = self.parsed.as_ref().map(|(_, request)| request);
+        let request = self.parsed.as_ref().map(|(_, request)| &**request);
         let client = match (self.introduction, request, handshake) {
             (Some(introduction), _, _) => introduction.client,
             (None, Ok(ClientRequest::InitializeRequest(it)), _) => Ok(Client::of(&it.params)),
@@ -156,31 +159,11 @@ pub fn too_large(limit: usize) -> String {
     format!("the message is larger than the limit of {limit}")
 }
 
-#[derive(Deserialize)]
-struct Envelope<'a> {
-    #[serde(borrow)]
-    jsonrpc: Option<&'a RawValue>,
-    #[serde(borrow, default, deserialize_with = "even_if_null")]
-    id: Option<&'a RawValue>,
-    #[serde(borrow)]
-    method: Option<&'a RawValue>,
-    #[serde(borrow)]
-    params: Option<&'a RawValue>,
-    #[serde(borrow, default, deserialize_with = "even_if_null")]
-    result: Option<&'a RawValue>,
-    #[serde(borrow)]
-    error: Option<&'a RawValue>,
-}
-
 /// Unlike rmcp's type, it does not depend on the client's `reason` being text.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Cancelled {
     request_id: RequestId,
-}
-
-fn even_if_null<'de, D: Deserializer<'de>>(input: D) -> Result<Option<&'de RawValue>, D::Error> {
-    Deserialize::deserialize(input).map(Some)
 }
 
 impl Incoming {
@@ -189,8 +172,12 @@ impl Incoming {
     }
 
     fn parse(text: &str) -> Self {
-        if let Ok(envelope) = serde_json::from_str::<Envelope>(text) {
-            return envelope.open();
+        if let Some((envelope, read)) = params::parse_with_envelope(text) {
+            return envelope.open("{}", Some(read));
+        }
+        if let Ok(envelope) = serde_json::from_str::<Envelope<&RawValue>>(text) {
+            let (envelope, params) = envelope.split();
+            return envelope.open(params.map_or("{}", RawValue::get), None);
         }
         match serde_json::from_str::<IgnoredAny>(text) {
             Ok(_) => invalid(
@@ -202,8 +189,9 @@ impl Incoming {
     }
 }
 
-impl Envelope<'_> {
-    fn open(&self) -> Incoming {
+impl Envelope<'_, ()> {
+    /// `params` are parsed unless they have been `read` already.
+    fn open(&self, params: &str, read: Option<(RequestMetaObject, Parsed)>) -> Incoming {
         let id = self.id.and_then(|id| parse_id(id.get()));
         let Some(method) = self.method else {
             return self.response(id);
@@ -218,7 +206,6 @@ impl Envelope<'_> {
                 format!("`method` must be a string of at most {MAX_NAME} bytes"),
             );
         };
-        let params = self.params.map_or("{}", RawValue::get);
         if self.id.is_none() {
             let cancelled = (method == CancelledNotificationMethod::VALUE)
                 .then(|| serde_json::from_str::<Cancelled>(params).ok());
@@ -232,7 +219,7 @@ impl Envelope<'_> {
                 format!("`id` must be an integer, or a string of at most {MAX_NAME} bytes"),
             );
         };
-        let (mut meta, parsed) = params::parse(&method, params);
+        let (mut meta, parsed) = read.unwrap_or_else(|| params::parse(&method, params));
         Incoming::Request(Request {
             id,
             method,

@@ -3,15 +3,16 @@
 //! rmcp's own parser tries each type in turn, which is slow, and takes a request with a faulty
 //! parameter for one with an unknown method.
 
-use std::{collections::BTreeMap, fmt};
+use std::{collections::BTreeMap, fmt, sync::LazyLock};
 
+use memchr::memmem::Finder;
 use prompthost_core::model::{
     Object,
     text::{escape_line, shortened},
 };
 use rmcp::{ErrorData, model::*};
 use serde::{
-    Deserializer,
+    Deserialize, Deserializer,
     de::{DeserializeOwned, Error as _, MapAccess, Visitor},
 };
 use serde_json::{Value, json, value::RawValue};
@@ -21,18 +22,92 @@ use crate::mcp::{
     input::{as_arguments, describe, loose_text},
 };
 
-/// A request, and the name of its method.
-pub type Parsed = Result<(&'static str, ClientRequest), ErrorData>;
+/// A request, and the name of its method. It is boxed because it is large, and moved often.
+pub type Parsed = Result<(&'static str, Box<ClientRequest>), ErrorData>;
 
-/// `_meta` is read even if the rest is faulty, since it says which revision's error to give.
+/// Any JSON-RPC message, with the parts that could be of the wrong type left unparsed.
+#[derive(Deserialize)]
+pub struct Envelope<'a, P> {
+    #[serde(borrow)]
+    pub jsonrpc: Option<&'a RawValue>,
+    #[serde(borrow, default, deserialize_with = "even_if_null")]
+    pub id: Option<&'a RawValue>,
+    #[serde(borrow)]
+    pub method: Option<&'a RawValue>,
+    params: Option<P>,
+    #[serde(borrow, default, deserialize_with = "even_if_null")]
+    pub result: Option<&'a RawValue>,
+    #[serde(borrow)]
+    pub error: Option<&'a RawValue>,
+}
+
+impl<'a, P> Envelope<'a, P> {
+    pub fn split(self) -> (Envelope<'a, ()>, Option<P>) {
+        let Self {
+            jsonrpc,
+            id,
+            method,
+            params,
+            result,
+            error,
+        } = self;
+        (
+            Envelope {
+                jsonrpc,
+                id,
+                method,
+                params: None,
+                result,
+                error,
+            },
+            params,
+        )
+    }
+}
+
+fn even_if_null<'de, D: Deserializer<'de>>(input: D) -> Result<Option<&'de RawValue>, D::Error> {
+    Deserialize::deserialize(input).map(Some)
+}
+
+/// Reads a well-formed request in one pass, by taking the first `"method"` in it to be its own.
+pub fn parse_with_envelope(
+    message: &str,
+) -> Option<(Envelope<'_, ()>, (RequestMetaObject, Parsed))> {
+    static KEY: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""method""#));
+    let after = &message[KEY.find(message.as_bytes())? + KEY.needle().len()..];
+    let method = after.split('"').nth(1)?;
+    let mut reader = Reader {
+        message: Some(message),
+        ..Reader::default()
+    };
+    let request = reader.read(method).ok()?;
+    let is_right = |it: &Envelope<()>| {
+        it.method
+            .is_some_and(|it| it.get().trim_matches('"') == method)
+    };
+    Some((
+        reader.envelope.filter(is_right)?,
+        (reader.meta.unwrap_or_default(), Ok(request)),
+    ))
+}
+
+/// Takes loose shapes too, and names the parameter at fault. `_meta` is read even if the rest is
+/// faulty, since it says which revision's error to give.
 pub fn parse(method: &str, params: &str) -> (RequestMetaObject, Parsed) {
-    let mut reader = Reader { params, meta: None };
+    let mut reader = Reader {
+        params,
+        ..Reader::default()
+    };
     let parsed = reader.read(method);
     (reader.meta.unwrap_or_default(), parsed)
 }
 
+/// Is given either a whole message or only its parameters.
+#[derive(Default)]
 struct Reader<'a> {
+    message: Option<&'a str>,
     params: &'a str,
+    envelope: Option<Envelope<'a, ()>>,
     meta: Option<RequestMetaObject>,
 }
 
@@ -42,7 +117,7 @@ impl Reader<'_> {
         macro_rules! by_method {
             ($($name:ident => $request:expr,)+) => {
                 match method {
-                    $($name::VALUE => Ok(($name::VALUE, $request.into())),)+
+                    $($name::VALUE => Ok(($name::VALUE, Box::new($request.into()))),)+
                     _ => self.fields().and(Err(unknown_method(method))),
                 }
             };
@@ -74,16 +149,14 @@ impl Reader<'_> {
         }
     }
 
-    /// Only loose or faulty parameters are read a second time.
     fn typed<P>(&mut self, required: &[&str]) -> Result<P, ErrorData>
     where
         P: DeserializeOwned + RequestParamsMeta,
     {
-        // serde would take a list for a struct too.
-        if self.params.starts_with('{')
-            && let Ok(mut params) = serde_json::from_str::<P>(self.params)
+        if let Some(Ok(envelope)) = self.message.map(serde_json::from_str::<Envelope<P>>)
+            && let (envelope, Some(mut params)) = envelope.split()
         {
-            self.meta = params.meta_mut().take();
+            (self.envelope, self.meta) = (Some(envelope), params.meta_mut().take());
             return Ok(params);
         }
         let mut fields = self.fields()?;
@@ -126,6 +199,7 @@ impl Reader<'_> {
 /// Turns the loose shapes that real clients send into those of the specification.
 fn tighten(fields: &mut Object) {
     if let Some(given) = fields.get_mut("arguments")
+        && !given.is_object()
         && let Some(arguments) = as_arguments(given.clone())
     {
         *given = arguments.into();

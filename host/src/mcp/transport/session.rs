@@ -1,6 +1,6 @@
 //! A session, on stdio or HTTP: its handshake, batches, back-pressure and cancellations.
 
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
 use arc_swap::ArcSwapOption;
 use futures::future::poll_immediate;
@@ -12,7 +12,10 @@ use rmcp::{
         ClientJsonRpcMessage, ClientRequest, ClientResult, CustomResult, JsonRpcMessage, RequestId,
     },
 };
-use tokio::{sync::mpsc, task::AbortHandle};
+use tokio::{
+    sync::mpsc,
+    task::{self, AbortHandle},
+};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use super::frame::{self, Frame, Incoming};
@@ -20,7 +23,7 @@ use crate::mcp::{
     backpressure::{Backpressure, Footprint, Permit},
     channel::{Channel, InSession},
     client::Client,
-    handler::{Call, Handler},
+    handler::{Call, Handler, boxed},
     outgoing::{Kind, Outgoing, Sink, encode_error},
     peer::PeerTransport,
     server::Server,
@@ -38,8 +41,8 @@ pub struct Session {
     responses: mpsc::UnboundedSender<ClientJsonRpcMessage>,
     /// The calls that could not be answered at once.
     calls: TaskTracker,
-    /// A list, since a client may use one id twice.
-    cancellable: Mutex<Vec<(RequestId, AbortHandle)>>,
+    /// By their tasks, since a client may use one id twice.
+    cancellable: Arc<Mutex<HashMap<task::Id, (RequestId, AbortHandle)>>>,
 }
 
 impl Session {
@@ -60,7 +63,7 @@ impl Session {
             handshake: ArcSwapOption::empty(),
             responses,
             calls,
-            cancellable: Mutex::default(),
+            cancellable: Arc::default(),
         }
     }
 
@@ -117,8 +120,8 @@ impl Session {
             // Dropping the call is what stops its guest.
             Incoming::Cancel(id) => {
                 let mut calls = self.cancellable.lock();
-                let mut named = calls.extract_if(.., |it| it.0 == id && !it.1.is_finished());
-                named.next().inspect(|(_, call)| call.abort());
+                let mut named = calls.extract_if(|_, it| it.0 == id);
+                named.next().inspect(|(_, (_, call))| call.abort());
             }
             Incoming::Response(id, outcome) => {
                 let _ = self.responses.send(match outcome {
@@ -134,30 +137,37 @@ impl Session {
     async fn start(&self, client: Client, call: Call, size: Footprint, sink: &Sink) {
         // Noted here, in order, since a client may send further requests without waiting. A gateway
         // that shares one process among its clients sends a handshake for each.
-        if let ClientRequest::InitializeRequest(_) = call.request {
+        if let ClientRequest::InitializeRequest(_) = *call.request {
             self.handshake.store(Some(Arc::new(client.clone())));
         }
         self.channel.backpressure.room().await;
-        let permit = self.channel.backpressure.permit(size);
         let session = InSession {
             channel: self.channel.clone(),
-            permit: permit.clone(),
+            permit: self.channel.backpressure.permit(size),
             sink: sink.clone(),
         };
         let handler = Handler::new(&self.server, &self.caller, client, Some(session));
-        let (id, peer, sink) = (call.id.clone(), self.channel.peer.clone(), sink.clone());
-        let mut answering = Box::pin(async move {
+        let (id, peer) = (call.id.clone(), self.channel.peer.clone());
+        let mut answering = boxed(|| async move {
             let id = Some(call.id.clone());
             let json = handler.answer(call, peer).await;
             let json = json.unwrap_or_else(|error| encode_error(id.clone(), error));
-            respond(&sink, id, json, permit);
+            let InSession { sink, permit, .. } = handler.session.expect("it was given one");
+            move || respond(&sink, id, json, permit)
         });
         // Most calls never wait, and a task would add a fifth to what they cost.
-        if poll_immediate(&mut answering).await.is_none() {
-            let mut calls = self.cancellable.lock();
-            calls.retain(|(_, call)| !call.is_finished());
-            calls.push((id, self.calls.spawn(answering).abort_handle()));
+        if let Some(send) = poll_immediate(&mut answering).await {
+            return send();
         }
+        let (all, mut cancellable) = (self.cancellable.clone(), self.cancellable.lock());
+        let call = self.calls.spawn(async move {
+            let send = answering.await;
+            // Aborting comes too late for a task that is in its last step.
+            if all.lock().remove(&task::id()).is_some() {
+                send();
+            }
+        });
+        cancellable.insert(call.id(), (id, call.abort_handle()));
     }
 
     async fn refuse(&self, id: Option<RequestId>, error: ErrorData, sink: &Sink) {

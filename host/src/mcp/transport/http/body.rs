@@ -47,11 +47,7 @@ impl Budget {
 impl Account<'_> {
     fn grow_to(&mut self, bytes: usize) -> Result<(), Refusal> {
         let amount = bytes - std::mem::replace(&mut self.bytes, bytes);
-        let claim = Claim {
-            owner: self.owner.clone(),
-            amount,
-            capacity: self.capacity,
-        };
+        let claim = Claim::new(self.owner, amount, self.capacity);
         let more = self.budget.0.try_take(claim).ok_or_else(|| {
             let message = "too many large requests are in flight; try again shortly";
             Refusal::new(StatusCode::SERVICE_UNAVAILABLE, message)

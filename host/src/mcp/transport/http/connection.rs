@@ -93,11 +93,7 @@ impl Connection {
         }
         *share = None;
         let owner = caller.owner();
-        *share = self.all.logged_in.try_take(Claim {
-            owner: owner.clone(),
-            amount: 1,
-            capacity,
-        });
+        *share = self.all.logged_in.try_take(Claim::new(&owner, 1, capacity));
         if share.is_none() {
             let message =
                 "too many connections; one caller gets a share of `max_connections` under [http]";

@@ -33,7 +33,7 @@ use crate::{
     mcp::{
         backpressure::Footprint,
         client,
-        handler::Handler,
+        handler::{Handler, boxed},
         outgoing::{Kind, Outgoing, encode_error},
         peer,
         revision::Revision,
@@ -219,7 +219,7 @@ impl Endpoint {
         if let Err(error) = checked {
             return Err(Refusal::bad_request(Some(request.id), error));
         }
-        if let Ok((_, ClientRequest::SubscriptionsListenRequest(_))) = request.parsed {
+        if let Some(ClientRequest::SubscriptionsListenRequest(_)) = request.typed() {
             return Ok(self.listen(request, size, Caller::clone(caller)).await);
         }
         let (id, outcome) = match request.accept(None) {
@@ -227,7 +227,7 @@ impl Endpoint {
                 let handler = Handler::new(&self.server, caller, client, None);
                 (
                     call.id.clone(),
-                    Box::pin(handler.answer(call, self.no_peer.clone())).await,
+                    boxed(|| handler.answer(call, self.no_peer.clone())).await,
                 )
             }
             Err((id, error)) => (id, Err(error)),

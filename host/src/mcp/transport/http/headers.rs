@@ -40,10 +40,10 @@ pub fn check(headers: &HeaderMap, request: &Request, version: &str) -> Result<()
         return Ok(());
     }
     expect(&METHOD, single(headers, &METHOD)?, &request.method)?;
-    let subject: &str = match &request.parsed {
-        Ok((_, ClientRequest::GetPromptRequest(it))) => &it.params.name,
-        Ok((_, ClientRequest::CallToolRequest(it))) => &it.params.name,
-        Ok((_, ClientRequest::ReadResourceRequest(it))) => &it.params.uri,
+    let subject: &str = match request.typed() {
+        Some(ClientRequest::GetPromptRequest(it)) => &it.params.name,
+        Some(ClientRequest::CallToolRequest(it)) => &it.params.name,
+        Some(ClientRequest::ReadResourceRequest(it)) => &it.params.uri,
         _ => return Ok(()),
     };
     let name = single(headers, &NAME)?;

@@ -66,11 +66,7 @@ impl Sessions {
     ) -> Result<Lease, Refusal> {
         let mut table = self.table.lock();
         let capacity = server.live.server().http.max_sessions;
-        let claim = Claim {
-            owner: caller.owner(),
-            amount: 1,
-            capacity,
-        };
+        let claim = Claim::new(&caller.owner(), 1, capacity);
         let share = self.shares.try_take(claim.clone()).or_else(|| {
             let is_greedy = self.shares.is_over_share(&claim);
             let rivals = table
