@@ -20,19 +20,19 @@ impl NameRules {
         names: impl Iterator<Item = &'a str>,
         is_taken: impl Fn(&str) -> bool,
     ) -> HashMap<&'a str, String> {
-        let wishes: Vec<_> = names.map(|name| (name, self.callable(name))).collect();
+        let candidates: Vec<_> = names.map(|name| (name, self.callable(name))).collect();
         let mut uses: HashMap<Cow<str>, usize> = HashMap::new();
-        for (_, wish) in &wishes {
-            *uses.entry(self.shown(wish)).or_default() += 1;
+        for (_, candidate) in &candidates {
+            *uses.entry(self.shown(candidate)).or_default() += 1;
         }
         let mut aliases = HashMap::new();
-        for (name, wish) in &wishes {
-            let shown = self.shown(wish);
-            let is_free = uses[&shown] == 1 && (wish == name || !is_taken(wish));
-            if shown == *name || is_free && wish == name {
+        for (name, candidate) in &candidates {
+            let shown = self.shown(candidate);
+            let is_free = uses[&shown] == 1 && (candidate == name || !is_taken(candidate));
+            if shown == *name || is_free && candidate == name {
                 continue;
             }
-            let mut alias = wish.to_string();
+            let mut alias = candidate.to_string();
             let mut is_free = is_free;
             while !is_free {
                 // From the name alone, so that it stays the same as other prompts come and go.

@@ -17,7 +17,7 @@ use wasmtime::{Engine, Trap};
 use super::{
     grants::Access,
     http::transport::Transport,
-    schedule::{CONCURRENT_CALLS, Lane, Pool, QUEUE_LENGTH, Refusal},
+    schedule::{CONCURRENT_CALLS, PluginQuota, Pool, QUEUE_LENGTH, Refusal},
     tally::{OutOfMemory, Tally},
     ticker::Ticker,
 };
@@ -43,7 +43,7 @@ pub struct Environment {
     pub label: String,
     pub limits: Limits,
     pub access: Access,
-    pub lane: Arc<Lane>,
+    pub quota: Arc<PluginQuota>,
     pub peak_memory: AtomicUsize,
 }
 
@@ -62,7 +62,7 @@ impl Environment {
             access: Access::new(&self.name, &label, wants, grants),
             label,
             limits,
-            lane: self.lane.clone(),
+            quota: self.quota.clone(),
             peak_memory: AtomicUsize::new(0),
         })
     }
@@ -71,7 +71,7 @@ impl Environment {
     pub fn for_describe(
         shared: &Arc<Shared>,
         name: &str,
-        lane: Arc<Lane>,
+        quota: Arc<PluginQuota>,
         limits: Limits,
     ) -> Arc<Self> {
         let label = "its `describe`".to_owned();
@@ -87,7 +87,7 @@ impl Environment {
                 memory: limits.memory.max(usual.memory),
                 output: DESCRIBE_OUTPUT,
             },
-            lane,
+            quota,
             peak_memory: AtomicUsize::new(0),
         })
     }

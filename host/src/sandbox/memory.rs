@@ -30,25 +30,25 @@ impl Account {
         if held > plugin.limits.memory {
             return Err(OutOfMemory::Call);
         }
-        if !plugin.lane.memory.take(bytes, Limits::PLUGIN_MEMORY) {
+        if !plugin.quota.memory.take(bytes, Limits::PLUGIN_MEMORY) {
             return Err(OutOfMemory::Plugin);
         }
         let ceiling = Limits::TOTAL_MEMORY - if held > SMALL_CALL { RESERVE } else { 0 };
         if !plugin.shared.memory.take(bytes, ceiling) {
-            plugin.lane.memory.release(bytes);
+            plugin.quota.memory.release(bytes);
             return Err(OutOfMemory::Total);
         }
         self.held = held;
-        plugin.lane.expect_at_least(held);
+        plugin.quota.expect_at_least(held);
         Ok(true)
     }
 }
 
 impl Drop for Account {
     fn drop(&mut self) {
-        self.plugin.lane.memory.release(self.held);
+        self.plugin.quota.memory.release(self.held);
         self.plugin.shared.memory.release(self.held);
-        self.plugin.lane.expect(self.held);
+        self.plugin.quota.expect(self.held);
         self.plugin.peak_memory.fetch_max(self.held, Relaxed);
     }
 }

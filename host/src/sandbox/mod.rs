@@ -42,7 +42,7 @@ use self::{
     compiler::Compiler,
     environment::{Environment, Shared},
     program::{Program, ProgramSlot, Toolchain},
-    schedule::{Lane, Pool},
+    schedule::{PluginQuota, Pool},
     tally::Tally,
     ticker::Ticker,
 };
@@ -54,7 +54,7 @@ pub struct Sandbox {
     toolchain: Arc<Toolchain>,
     programs: Mutex<HashMap<String, Weak<ProgramSlot>>>,
     /// By the plugin's name.
-    lanes: Mutex<HashMap<String, Weak<Lane>>>,
+    quotas: Mutex<HashMap<String, Weak<PluginQuota>>>,
 }
 
 impl Sandbox {
@@ -92,7 +92,7 @@ impl Sandbox {
                 stopped_at,
             }),
             programs: Mutex::default(),
-            lanes: Mutex::default(),
+            quotas: Mutex::default(),
         }))
     }
 
@@ -128,8 +128,8 @@ impl Sandbox {
         let read = move || serde_json::from_slice::<Manifest>(&sandbox.cache().read(&entry)?).ok();
         let cached = tokio::task::spawn_blocking(read).await?;
 
-        let lane = shared(&self.lanes, name, || Lane::new(name));
-        let bare = Environment::for_describe(&self.shared, name, lane, config.limits);
+        let quota = shared(&self.quotas, name, || PluginQuota::new(name));
+        let bare = Environment::for_describe(&self.shared, name, quota, config.limits);
         let manifest = match cached {
             Some(manifest) => manifest,
             None => {

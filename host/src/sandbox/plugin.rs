@@ -88,9 +88,12 @@ impl Plugin {
     /// The same code, described anew for other settings.
     pub async fn described_for(&self, config: &PluginConfig) -> anyhow::Result<Self> {
         let Environment {
-            shared, name, lane, ..
+            shared,
+            name,
+            quota,
+            ..
         } = &*self.environment;
-        let bare = Environment::for_describe(shared, name, lane.clone(), config.limits);
+        let bare = Environment::for_describe(shared, name, quota.clone(), config.limits);
         let manifest = describe(
             &bare,
             &self.program,
@@ -261,7 +264,7 @@ where
     let missing = || environment.error(ErrorKind::Internal, "does not export what it described");
     let export = export.ok_or_else(missing)?.clone();
     let admitted = environment
-        .lane
+        .quota
         .admit(&environment.shared.instances, &call)
         .await;
     let admission = admitted.map_err(|refusal| environment.refused(refusal))?;
@@ -275,7 +278,7 @@ where
         program.call(&mut store, &export, params).await
     });
     match environment
-        .lane
+        .quota
         .run(deadline, !environment.access.dirs.is_empty(), work)
         .await
     {

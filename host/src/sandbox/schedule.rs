@@ -61,7 +61,7 @@ pub struct Pool {
 }
 
 /// One plugin's share of the machine. It outlasts reloads, as calls under way do.
-pub struct Lane {
+pub struct PluginQuota {
     plugin: Owner,
     slots: Arc<Shares>,
     queue: Arc<Shares>,
@@ -83,7 +83,7 @@ pub struct Admission {
     _instance: Share,
 }
 
-impl Lane {
+impl PluginQuota {
     pub fn new(plugin: &str) -> Self {
         Self {
             plugin: Some(plugin.into()),

@@ -63,7 +63,7 @@ fn assert_copied(original: &Path, copy: &Path) {
     } else {
         assert!(
             fs::read(copy).ok() == Some(fs::read(original).unwrap()),
-            "list {} in host/src/kit/starter.rs",
+            "{} differs; run: plugins/build starters",
             original.display()
         );
     }

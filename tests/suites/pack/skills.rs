@@ -183,3 +183,20 @@ fn a_skill_or_command_can_be_kept_from_the_model_or_from_the_menu() {
     library.write("ship.md", "---\ndisable-model-invocation: ture\n---\nShip");
     assert_mentions(&library.refusal(), &["ship.md:2", "true or false"]);
 }
+
+#[test]
+fn a_skill_comes_back_under_the_spelling_that_was_asked_for() {
+    let library = library();
+    let client = &mut library.serve();
+    let uri = "SKILL://team/pdf/SKILL.md";
+    let skill = client.request("skills/get", json!({ "uri": uri })).unwrap()["skill"].take();
+    assert_eq!(skill["uri"], uri);
+    let files = each(&skill["resources"], "uri");
+    assert_eq!(files.len(), 5);
+    for file in files {
+        assert!(
+            file.starts_with("SKILL://team/pdf/") && client.read(file).is_ok(),
+            "{file}"
+        );
+    }
+}

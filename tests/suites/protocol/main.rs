@@ -11,6 +11,7 @@ mod framing;
 mod held_text;
 mod http;
 mod http_limits;
+mod parameters;
 mod revisions;
 mod sessions;
 mod tools;

@@ -96,3 +96,21 @@ pub fn files_note(
     }
     Some(note)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_repeated_or_invalid_skill_does_not_cost_the_list() {
+        let skill = |uri: &str| Skill {
+            uri: uri.into(),
+            front_matter: rmcp::model::object(json!({ "name": "a", "description": "b" })),
+            files: None,
+            meta: None,
+        };
+        let uris = ["x://y/a/SKILL.md", "x://%79/a/SKILL.md", "x://y/b/SKILL.md"];
+        let kept = valid(uris.map(skill).into());
+        assert_eq!(Vec::from_iter(kept.iter().map(|it| &it.uri)), [uris[0]]);
+    }
+}

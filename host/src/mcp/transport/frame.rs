@@ -28,11 +28,13 @@ use crate::mcp::{
 /// Requests in one batch. Their answers are all held until the last is ready.
 const MAX_BATCH: usize = 100;
 
+#[expect(clippy::large_enum_variant, reason = "the large one is the usual one")]
 pub enum Frame {
     One(Incoming),
     Batch(Vec<Incoming>),
 }
 
+#[expect(clippy::large_enum_variant, reason = "the large one is the usual one")]
 pub enum Incoming {
     Request(Request),
     Cancel(RequestId),
@@ -98,11 +100,9 @@ impl Request {
 /// Refuses a method that belongs to the other era, whatever its parameters.
 fn check_era(method: &str, revision: Revision) -> Result<(), ErrorData> {
     let exists = match method {
-        "initialize"
-        | "ping"
-        | "logging/setLevel"
-        | "resources/subscribe"
-        | "resources/unsubscribe" => !revision.is_modern(),
+        "initialize" | "ping" | "resources/subscribe" | "resources/unsubscribe" => {
+            !revision.is_modern()
+        }
         "subscriptions/listen" => revision.is_modern(),
         _ => true,
     };

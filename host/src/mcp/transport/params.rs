@@ -141,11 +141,13 @@ impl Reader<'_> {
             InitializeResultMethod => InitializeRequest::new(self.handshake()?),
             DiscoverRequestMethod => self.fields().map(|_| DiscoverRequest::default())?,
             PingRequestMethod => self.fields().map(|_| PingRequest::default())?,
-            SetLevelRequestMethod => Request::<SetLevelRequestMethod, _>::new(self.typed(&[])?),
-            GetTaskMethod => GetTaskRequest::new(self.typed(&[])?),
-            UpdateTaskMethod => UpdateTaskRequest::new(self.typed(&[])?),
-            CancelTaskMethod => CancelTaskRequest::new(self.typed(&[])?),
-            ReadResourceDirectoryRequestMethod => ReadResourceDirectoryRequest::new(self.typed(&[])?),
+            SetLevelRequestMethod =>
+                Request::<SetLevelRequestMethod, _>::new(self.unserved(method)?),
+            GetTaskMethod => GetTaskRequest::new(self.unserved(method)?),
+            UpdateTaskMethod => UpdateTaskRequest::new(self.unserved(method)?),
+            CancelTaskMethod => CancelTaskRequest::new(self.unserved(method)?),
+            ReadResourceDirectoryRequestMethod =>
+                ReadResourceDirectoryRequest::new(self.unserved(method)?),
         }
     }
 
@@ -162,6 +164,14 @@ impl Reader<'_> {
         let mut fields = self.fields()?;
         tighten(&mut fields);
         from_fields(fields, required)
+    }
+
+    /// For a method that has no handler, which a client should hear before any fault of its own.
+    fn unserved<P: DeserializeOwned + RequestParamsMeta>(
+        &mut self,
+        method: &str,
+    ) -> Result<P, ErrorData> {
+        self.typed(&[]).map_err(|_| unknown_method(method))
     }
 
     /// Keeps only what this server uses, so that a fault in the rest does not turn a client away.
