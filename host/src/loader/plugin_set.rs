@@ -140,7 +140,7 @@ impl PluginSet {
         !self.jobs.is_empty()
     }
 
-    /// Waits for one job to end and takes its attempt. Cancelling it loses nothing.
+    /// Waits for one job to end and takes its result. Cancelling it loses nothing.
     pub async fn advance(&mut self) {
         let (id, attempt) = match self.jobs.join_next_with_id().await {
             Some(Ok(finished)) => finished,

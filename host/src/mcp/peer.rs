@@ -1,7 +1,7 @@
 //! rmcp's `Peer`, through which a handler sends notifications and questions.
 //!
 //! The loop behind it numbers the questions and pairs them with the client's responses. Requests
-//! skip that loop, since its two tasks for each would add half to what a call costs.
+//! skip that loop, since its two tasks for each would add a fifth to what a call costs.
 
 use std::convert::Infallible;
 

@@ -3,8 +3,10 @@
 use std::{panic::AssertUnwindSafe, pin::pin};
 
 use futures::FutureExt;
-use prompthost_core::long_work::MANY_BYTES;
-use prompthost_core::model::{self, ErrorKind, text::quoted};
+use prompthost_core::{
+    long_work::MANY_BYTES,
+    model::{self, ErrorKind, text::quoted},
+};
 use rmcp::{
     ErrorData, Peer, RoleServer, Service,
     model::{
@@ -84,14 +86,12 @@ impl Handler {
         if let Some(session) = self.session.as_ref().filter(|_| size > MANY_BYTES) {
             session.permit.answered(size);
         }
-        Ok(to_json_of_size(
-            &JsonRpcResponse {
-                jsonrpc,
-                id,
-                result,
-            },
-            size,
-        ))
+        let response = JsonRpcResponse {
+            jsonrpc,
+            id,
+            result,
+        };
+        Ok(to_json_of_size(&response, size))
     }
 
     /// Subscribes to the resources of `filter` that exist, and takes the others out of it.

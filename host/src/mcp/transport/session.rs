@@ -113,10 +113,13 @@ impl Session {
         match message {
             Incoming::Ignored => {}
             Incoming::Invalid(id, error) => self.refuse(id, error, sink).await,
-            Incoming::Request(request) => match request.accept(self.handshake.load().as_deref()) {
-                Ok((client, call)) => self.start(client, call, size, sink).await,
-                Err((id, error)) => self.refuse(Some(id), error, sink).await,
-            },
+            Incoming::Request(request) => {
+                let accepted = request.accept(self.handshake.load().as_deref());
+                match accepted {
+                    Ok((client, call)) => self.start(client, call, size, sink).await,
+                    Err((id, error)) => self.refuse(Some(id), error, sink).await,
+                }
+            }
             // Dropping the call is what stops its guest.
             Incoming::Cancel(id) => {
                 let mut calls = self.cancellable.lock();
