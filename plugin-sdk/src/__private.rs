@@ -13,8 +13,6 @@ pub mod bindings {
         world: "plugin",
         path: "wit",
         additional_derives: [PartialEq],
-        pub_export_macro: true,
-        export_macro_name: "export_world",
     });
 }
 

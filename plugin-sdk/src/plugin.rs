@@ -84,13 +84,52 @@ macro_rules! export {
             type Exported = $crate::__private::Exports<$plugin>;
 
             #[cfg(target_family = "wasm")]
-            $crate::__private::bindings::export_world!(Exported with_types_in $crate::__private::bindings);
+            const _: () = {
+                use $crate::__private::bindings::exports::prompthost::plugin as interfaces;
+                $crate::__export_functions!(Exported, interfaces);
+            };
 
             // Keeps the plugin's code from counting as unused in a native build.
             #[cfg(not(target_family = "wasm"))]
             let _ = <Exported>::NATIVE;
         };
     };
+}
+
+/// Exports the functions of the world `plugin`, or those listed, from wit-bindgen's `$interfaces`.
+///
+/// wit-bindgen's own macro adds a function that frees each answer. An instance ends with its one
+/// call, so running those, and looking them up for every instance, would be wasted.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __export_functions {
+    ($guest:ty, $interfaces:ident) => {
+        $crate::__export_functions! {
+            $guest, $interfaces,
+            manifest "describe" _export_describe_cabi(a: *mut u8, b: usize)
+            prompts "get" _export_get_cabi(a: i32, b: *mut u8, c: usize, d: *mut u8, e: usize)
+            resources "read" _export_read_cabi(
+                a: i32, b: *mut u8, c: usize, d: i32, e: *mut u8, f: usize, g: *mut u8, h: usize
+            )
+            resources "list-page" _export_list_page_cabi(a: i32, b: i32, c: *mut u8, d: usize)
+            completions "complete" _export_complete_cabi(
+                a: i32, b: i32, c: *mut u8, d: usize, e: *mut u8, f: usize, g: *mut u8, h: usize,
+                i: *mut u8, j: usize
+            )
+        }
+    };
+    (
+        $guest:ty, $interfaces:ident,
+        $($interface:ident $name:literal $function:ident($($argument:ident: $type:ty),+))+
+    ) => {$(
+        const _: () = {
+            #[unsafe(export_name = concat!("prompthost:plugin/", stringify!($interface), "@1.0.0#", $name))]
+            unsafe extern "C" fn export($($argument: $type),+) -> *mut u8 {
+                // SAFETY: the host passes what the contract's canonical ABI says.
+                unsafe { $interfaces::$interface::$function::<$guest>($($argument),+) }
+            }
+        };
+    )+};
 }
 
 #[doc(hidden)]

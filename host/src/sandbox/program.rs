@@ -24,6 +24,9 @@ use crate::cache::Cache;
 
 const PACKAGE: &str = "prompthost:plugin/";
 const VERSION: &str = "1.0.0";
+/// Raised whenever the same bytes and engine would compile to other code, so that no earlier entry
+/// of the cache is used.
+const CODE_FORMAT: u8 = 2;
 /// From about this size, compiling takes long enough to look like a hang.
 const SLOW_TO_COMPILE: usize = 1 << 20;
 
@@ -73,6 +76,7 @@ impl Program {
             .engine
             .precompile_compatibility_hash()
             .hash(&mut settings);
+        CODE_FORMAT.hash(&mut settings);
         let key = format!("{}-{:016x}.code", wasm.digest(), settings.finish());
         let (shared, entry) = (toolchain.clone(), key.clone());
         let from_cache = move || cached(&shared, &entry).map(|it| Self::link(&shared, it));

@@ -17,14 +17,12 @@ use exports::prompthost::plugin::{
     resources::{self, CacheScope, Page, Reading, Request},
     skills::{self, Skill},
 };
-use prompthost_pack_format::{Body, Entry, File, text};
-// For its allocator.
 use library::{Result, decode, failure, find};
 use prompthost::plugin::{
     host::Context,
     types::{self, Contents, ErrorKind, Role},
 };
-use prompthost_sdk as _;
+use prompthost_pack_format::{Body, Entry, File, text};
 
 wit_bindgen::generate!({
     world: "plugin-with-skills",
@@ -33,7 +31,13 @@ wit_bindgen::generate!({
 
 struct Library;
 
-export!(Library);
+use exports::prompthost::plugin as interfaces;
+prompthost_sdk::__export_functions!(Library, interfaces);
+prompthost_sdk::__export_functions! {
+    Library, interfaces,
+    skills "list-skills" _export_list_skills_cabi(context: i32)
+    skills "get-skill" _export_get_skill_cabi(context: i32, uri: *mut u8, length: usize)
+}
 
 impl manifest::Guest for Library {
     fn describe(_settings: String) -> Result<Description> {

@@ -115,7 +115,8 @@ async fn answer(
     let mut rendering = match split {
         None => Rendering::of_text(through_tool(tool_name(&catalog), quirks.typing)),
         Some(Split { arguments, surplus }) => {
-            let note = skills::files_note(&catalog, caller, &name, config.tools);
+            let note = (prompt.handling.skill_folder.as_ref())
+                .and_then(|_| skills::files_note(&catalog, caller, &name, config.tools));
             // A question can stay open for minutes.
             drop(catalog);
             params.name.clone_from(&name);
