@@ -37,16 +37,17 @@ pub fn to_json(message: &impl Serialize) -> String {
 
 /// `size` is about how many bytes it will take.
 pub fn to_json_of_size(message: &impl Serialize, size: usize) -> String {
-    const LARGE: usize = 1 << 20;
-    let room = (4 << 10) + size + size / 16;
-    let mut json = Vec::with_capacity(room);
-    // The faster writer reserves six times each text's size, which large answers cannot afford.
-    let is_written = long_work::run(size > long_work::MANY_BYTES, || match size < LARGE {
+    /// More than any answer under the default output limit.
+    const HUGE: usize = 16 << 20;
+    const ROOM: usize = 4 << 10;
+    let mut json = Vec::with_capacity(ROOM);
+    // The faster writer reserves six times each text's size, which a huge answer cannot afford.
+    let is_written = long_work::run(size > long_work::MANY_BYTES, || match size < HUGE {
         true => sonic_rs::to_writer(&mut json, message).is_ok(),
         false => serde_json::to_writer(&mut json, message).is_ok(),
     });
     // Only the length counts against a client that does not read.
-    json.shrink_to(2 * room);
+    json.shrink_to(json.len() + 2 * ROOM);
     assert!(is_written, "messages have only strings as keys");
     // SAFETY: both writers emit only UTF-8, on which their own `to_string` relies in the same way.
     unsafe { String::from_utf8_unchecked(json) }
