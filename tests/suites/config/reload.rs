@@ -248,10 +248,14 @@ fn a_hundred_reloads_under_load_lose_nothing_and_leak_nothing() {
                 .all(|answer| first_text(answer).contains(&format!("round {round}.")))
         });
         if round == 20 {
+            // Under load, the allocator keeps up to 20 MiB that is free. A server at rest returns it.
+            std::thread::sleep(std::time::Duration::from_secs(1));
             early = usage();
         }
     }
-    let late = usage();
-    println!("KiB and descriptors after 20 reloads {early:?}, and after 100 {late:?}");
-    assert!(late.0 < early.0 + (8 << 10) && late.1 < early.1 + 10);
+    let what = format!("its KiB and descriptors are near {early:?}, as after 20 reloads");
+    eventually(&what, || {
+        let late = usage();
+        late.0 < early.0 + (6 << 10) && late.1 < early.1 + 10
+    });
 }
