@@ -2,7 +2,7 @@
 
 use std::{
     fs::{File, Permissions},
-    io::{self, Read, Write},
+    io::{self, Read},
     os::unix::fs::{MetadataExt, PermissionsExt, fchown},
     path::{Path, PathBuf},
 };
@@ -39,8 +39,8 @@ pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
 /// Replaces or creates a file so that readers, and a crash, see all of the old or all of the new.
 /// A file that exists keeps its permissions and owner; a new one gets `mode`, less the umask.
 /// A link stays a link.
-pub fn write_atomically(path: &Path, bytes: &[u8], mode: u32) -> Result<()> {
-    let write = || {
+pub fn write_atomically(path: &Path, mut contents: impl Read, mode: u32) -> Result<()> {
+    let mut write = || {
         let path = &link_target(path);
         let folder = path
             .parent()
@@ -51,7 +51,7 @@ pub fn write_atomically(path: &Path, bytes: &[u8], mode: u32) -> Result<()> {
         let mut file = tempfile::Builder::new()
             .permissions(Permissions::from_mode(mode))
             .tempfile_in(folder)?;
-        file.write_all(bytes)?;
+        io::copy(&mut contents, file.as_file_mut())?;
         if let Some(old) = old {
             let new = file.as_file().metadata()?;
             // Only root may give a file away. Others keep at least its group, which decides who can read it.

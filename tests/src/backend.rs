@@ -74,13 +74,13 @@ fn receive(stream: &mut BufReader<TcpStream>, connection: usize) -> Option<Reque
     let length = headers
         .get("content-length")
         .map_or(0, |length| length.parse().unwrap());
-    let mut body = String::new();
-    stream.take(length).read_to_string(&mut body).ok()?;
+    let mut body = Vec::new();
+    stream.take(length).read_to_end(&mut body).ok()?;
     Some(Request {
         method: words.next()?,
         target: words.next()?,
         headers,
-        body,
+        body: String::from_utf8_lossy(&body).into(),
         connection,
     })
 }

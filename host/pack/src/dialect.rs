@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+/// Of two copies of one prompt, the earlier dialect is served.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Dialect {
     /// Claude Code commands too.
@@ -48,6 +49,26 @@ impl Dialect {
 /// The folder, which is empty or ends with `/`, and the file's name.
 pub fn split(path: &str) -> (&str, &str) {
     path.split_at(path.rfind('/').map_or(0, |at| at + 1))
+}
+
+/// The folders that hold `path`, the nearest first. Each is empty or ends with `/`.
+pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
+    let ends = path.rmatch_indices('/').map(|(at, _)| at + 1);
+    ends.chain([0]).map(|end| &path[..end])
+}
+
+pub fn is_hidden(path: &str) -> bool {
+    path.starts_with('.') || path.contains("/.")
+}
+
+/// Whether its extension is one that a prompt can have.
+pub fn is_prompt_file(path: &str) -> bool {
+    Dialect::of(path).is_some()
+}
+
+/// `pack . -o x.wasm` must not pack its own last result.
+pub fn is_output(path: &str) -> bool {
+    !path.contains('/') && without_suffix(path, ".wasm").is_some()
 }
 
 /// In any letter case.

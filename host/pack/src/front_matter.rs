@@ -7,13 +7,14 @@ use std::collections::BTreeMap;
 
 use prompthost_core::model::{Object, text::quoted};
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 use serde_saphyr::{MessageFormatter, UserMessageFormatter};
 
-use crate::report::Remark;
+use crate::report::{Remark, line_at};
 
 pub struct Document<'a> {
     pub path: &'a str,
-    /// The file without its leading blank lines.
+    /// The file from its front matter on, or without its leading blank lines.
     pub whole: &'a str,
     pub fields: Vec<Field<'a>>,
     pub body: &'a str,
@@ -31,12 +32,30 @@ pub struct Field<'a> {
 }
 
 impl<'a> Document<'a> {
+    /// Generators put a comment above the front matter, which is dropped.
     pub fn parse(path: &'a str, text: &'a str) -> Result<Self, Remark> {
+        let mut rest = text;
+        while let Some((_, after)) =
+            (rest.trim_start().strip_prefix("<!--")).and_then(|it| it.split_once("-->"))
+        {
+            rest = after;
+        }
+        let banner = &text[..text.len() - rest.len()];
+        if !banner.is_empty()
+            && let Ok(document) = Self::parse_from(path, rest, line_at(banner, banner.len()))
+            && !document.fields.is_empty()
+        {
+            return Ok(document);
+        }
+        Self::parse_from(path, text, 1)
+    }
+
+    fn parse_from(path: &'a str, text: &'a str, line: usize) -> Result<Self, Remark> {
         let blank = text
             .split_inclusive('\n')
             .take_while(|l| l.trim().is_empty());
         let (blank_lines, start) = blank.fold((0, 0), |(n, at), line| (n + 1, at + line.len()));
-        let (whole, first_line) = (&text[start..], blank_lines + 1);
+        let (whole, first_line) = (&text[start..], blank_lines + line);
         let mut document = Self::bare(path, whole, first_line);
         let mut lines = whole.split_inclusive('\n');
         let Some(opening) = lines.next().filter(|line| line.trim_end() == "---") else {
@@ -125,13 +144,37 @@ impl<'a> Document<'a> {
         }
     }
 
-    /// All the front matter as JSON.
-    pub fn json(&self) -> Object {
-        from_yaml(self.yaml).unwrap_or_else(|_| {
-            let value = |field: &Field| field.parse().unwrap_or_else(|_| field.text().into());
-            let entry = |field: &Field| (field.key.to_owned(), value(field));
-            self.fields.iter().map(entry).collect()
-        })
+    /// The file with front matter that any YAML parser reads as its author meant it, and that
+    /// front matter as JSON. `name` and `description` replace the ones that it has.
+    pub fn mended(&self, name: Option<&str>, description: Option<&str>) -> (String, Object) {
+        let meant = |key: &str| match key {
+            "name" => name.map(Into::into).or_else(|| self.text(key)),
+            "description" => description.map(Into::into),
+            _ => None,
+        };
+        // YAML ends a value at ` #`, and takes `2024` for a number.
+        let is_as_meant = |key: &str, value: &Value| {
+            meant(key).is_none_or(|meant| value.as_str().map(str::trim) == Some(&meant))
+        };
+        if let Ok(json) = from_yaml::<Object>(self.yaml)
+            && json.iter().all(|(key, value)| is_as_meant(key, value))
+        {
+            return (self.whole.into(), json);
+        }
+        if self.fields.is_empty() {
+            return (self.whole.into(), Object::new());
+        }
+        let value = |field: &Field| match field.parse() {
+            Ok(value) if is_as_meant(field.key, &value) => value,
+            _ => meant(field.key).unwrap_or_else(|| field.text()).into(),
+        };
+        let json = Object::from_iter(self.fields.iter().map(|it| (it.key.into(), value(it))));
+        // JSON values are YAML too.
+        let lines = json.iter().map(|(key, value)| format!("{key}: {value}\n"));
+        (
+            format!("---\n{}---\n{}", String::from_iter(lines), self.body),
+            json,
+        )
     }
 }
 
@@ -179,7 +222,7 @@ impl Field<'_> {
 
     /// Whether the value is a map, or a list of maps.
     pub fn has_maps(&self) -> bool {
-        (self.parse::<serde_json::Value>()).is_ok_and(|v| v.is_object() || v[0].is_object())
+        (self.parse::<Value>()).is_ok_and(|v| v.is_object() || v[0].is_object())
     }
 
     pub fn problem(&self, cause: impl std::fmt::Display) -> Remark {

@@ -1,100 +1,93 @@
 //! Turns a folder of prompt files into a plugin.
 //!
-//! `walk` finds the files, `library` sorts and reads them, `image` writes the result as one table,
-//! and `component` puts that table into a prebuilt runtime. Nothing but the files' relative paths
-//! and contents reaches the output, so it is reproducible.
+//! `walk` finds the files, `layout` chooses among them, `library` reads those, `image` writes the
+//! result as one table, and `component` puts that table into a prebuilt runtime. Nothing but the
+//! files' relative paths and contents reaches the output, so it is reproducible.
 
+mod account;
 mod component;
 mod dialect;
 mod front_matter;
 mod image;
+mod layout;
 mod library;
 mod losses;
+mod naming;
+mod narrowing;
+mod parallel;
 mod placeholders;
+mod positional;
 mod prompt;
 mod report;
 mod secrets;
+mod selection;
 mod settings;
 mod skill;
+mod snapshot;
 mod source;
+mod summary;
 mod template;
+mod volume;
 mod walk;
 
-use std::{collections::BTreeSet, path::Path};
+use std::path::Path;
 
 use anyhow::bail;
 use prompthost_core::model::Wasm;
 
 pub use self::{
+    account::Account,
+    dialect::is_prompt_file,
     library::Library,
-    losses::Losses,
     report::{MANIFEST, Remark, Report},
+    selection::{Audience, Layout, Selection},
+    volume::{Blob, Content, Disk, FILE_SIZE, Kind, Volume},
+    walk::Tree,
 };
 
-/// What became of a folder.
+/// What became of a library.
 pub struct Packed {
     pub report: Report,
-    /// Absent if the report holds problems.
+    /// It lacks the files that the report has problems with. Absent if that leaves nothing.
     pub component: Option<Vec<u8>>,
 }
 
-/// Packs a folder and reports on every file in it.
-pub fn with_report(dir: &Path) -> anyhow::Result<Packed> {
-    pack(dir, Losses::Find)
+/// Packs the folder or the file at `path`.
+pub fn from_disk(path: &Path, selection: &Selection, audience: Audience) -> anyhow::Result<Packed> {
+    let tree = Tree::walk(&Disk, path, &selection.exclude, selection.layout)?;
+    from_tree(tree, selection, audience)
 }
 
-/// Files of a folder, by their paths within it.
-pub type Files = BTreeSet<String>;
-
-/// A folder with files that cannot be used.
-#[derive(Debug, thiserror::Error)]
-#[error("{message}")]
-pub struct Unusable {
-    message: String,
-    /// What it would have packed, had those been whole.
-    pub files: Files,
-}
-
-/// Packs a folder to serve it, and says from which files. Fails if any cannot be used, naming each.
-pub fn folder(dir: &Path) -> anyhow::Result<(Wasm, Files)> {
-    let Packed { report, component } = pack(dir, Losses::Ignore)?;
-    for secret in &report.secrets {
-        tracing::warn!("in {}, not serving {secret}", dir.display());
-    }
-    let prompts = report.prompts.iter().map(|it| &it.file);
-    let resources = report.resources.iter().map(|it| &it.file);
-    let broken = report.problems.iter().map(|it| &it.file);
-    let files = prompts.chain(resources).chain(broken).cloned().collect();
-    let Some(component) = component else {
-        let problems: Vec<_> = report.problems.iter().map(Remark::to_string).collect();
-        let message = format!(
-            "cannot pack {}:\n  {}",
-            dir.display(),
-            problems.join("\n  ")
-        );
-        bail!(Unusable { message, files });
+pub fn from_tree(tree: Tree, selection: &Selection, audience: Audience) -> anyhow::Result<Packed> {
+    let (library, report) = Library::read(tree, selection, audience)?;
+    let runtime = match library.templates.is_empty() {
+        true => component::PLAIN_RUNTIME,
+        false => component::JINJA_RUNTIME,
     };
-    Ok((Wasm::new(component), files))
-}
-
-fn pack(dir: &Path, losses: Losses) -> anyhow::Result<Packed> {
-    let (library, report) = Library::read(dir, losses)?;
-    let component = if report.problems.is_empty() {
-        let runtime = if library.templates.is_empty() {
-            component::PLAIN_RUNTIME
-        } else {
-            component::JINJA_RUNTIME
-        };
-        Some(component::assemble(runtime, &image::write(&library)?)?)
-    } else {
-        None
-    };
+    let assemble = || component::assemble(runtime, &image::write(&library)?);
+    let component = (!library.is_empty()).then(assemble).transpose()?;
     Ok(Packed { report, component })
+}
+
+impl Packed {
+    /// Whatever can be served, and an account of the rest.
+    pub fn served(self) -> anyhow::Result<(Wasm, Account)> {
+        let account = Account::from(self.report);
+        match self.component {
+            Some(component) => Ok((Wasm::new(component), account)),
+            None => bail!(
+                "it has nothing to serve:\n  {}",
+                account.lines().join("\n  ")
+            ),
+        }
+    }
 }
 
 /// A folder's table alone. A built-in library is kept so, without a second copy of its runtime.
 pub fn table(dir: &Path) -> anyhow::Result<Vec<u8>> {
-    let (library, report) = Library::read(dir, Losses::Ignore)?;
+    let selection = Selection::of(Layout::Plain);
+    let tree = Tree::walk(&Disk, dir, &selection.exclude, selection.layout)?;
+    let (library, report) = Library::read(tree, &selection, Audience::Shared)?;
     anyhow::ensure!(
         report.problems.is_empty(),
         "`prompthost pack` finds problems in it"

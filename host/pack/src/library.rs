@@ -1,29 +1,29 @@
-//! Decides what each file is, and gathers everything that the plugin will hold.
+//! Reads the chosen files, and gathers everything that the plugin will hold.
 
-use std::{
-    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
-    path::Path,
-    thread,
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use prompthost_core::{
+    grants::Limits,
+    model::{Resource, text::count},
 };
-
-use anyhow::ensure;
-use prompthost_core::{CORES, grants::Limits, model::Resource};
 use prompthost_pack_format::jinja::file_uri;
 
 use crate::{
-    dialect::{Dialect, split, without_suffix},
-    losses::Losses,
+    dialect::{Dialect, is_hidden, is_output, split},
+    layout::{self, Chosen},
+    losses::is_script,
+    naming::{self, Named},
+    narrowing,
+    parallel::in_parallel,
     prompt::{Candidate, Draft, Verdict},
-    report::{MANIFEST, PackedPrompt, PackedResource, Remark, Report},
+    report::{PackedPrompt, PackedResource, Remark, Report, Topic},
+    selection::{Audience, Layout, Selection},
     settings::Settings,
     skill::{self, Skill},
-    source::Source,
+    source::{Source, Sources, check_total, under},
     template::check::{Needs, check},
-    walk::{self, Sources, under},
+    walk::{Shape, Tree},
 };
-
-/// All that one library's files may hold, so that the component stays below `source::MAX_SIZE`.
-const TOTAL_SIZE: u64 = 200 << 20;
 
 #[derive(Default)]
 pub struct Library {
@@ -68,25 +68,32 @@ impl File {
 }
 
 impl Library {
-    /// The library is whole only if the report holds no problems.
-    pub fn read(dir: &Path, losses: Losses) -> anyhow::Result<(Self, Report)> {
-        let mut report = Report::default();
-        let settings = match Settings::read(dir) {
+    /// The library lacks each file that the report has a problem with.
+    pub fn read(
+        mut tree: Tree,
+        selection: &Selection,
+        audience: Audience,
+    ) -> anyhow::Result<(Self, Report)> {
+        let settings = match Settings::read(tree.manifest.as_ref()) {
             Ok(settings) => settings,
             Err(problem) => {
-                report.problems.push(problem);
-                return Ok((Self::default(), report));
+                tree.report.problems.push(problem);
+                return Ok((Self::default(), tree.report));
             }
         };
-        let sources = walk::find(dir, &settings, &mut report)?;
+        let mut selection = selection.clone();
+        if selection.layout == Layout::Auto {
+            selection.layout = settings.layout;
+        }
+        narrowing::apply(&mut tree, &selection, audience);
         let mut reader = Reader {
             settings: &settings,
-            sources: &sources,
-            losses,
+            selection: &selection,
+            sources: &tree.sources,
             library: Self::default(),
-            report,
+            report: tree.report,
         };
-        reader.read()?;
+        reader.read(tree.shape)?;
         let (library, report) = reader.finish();
         let library = Self {
             name: settings.name,
@@ -97,200 +104,199 @@ impl Library {
         };
         Ok((library, report))
     }
+
+    pub fn is_empty(&self) -> bool {
+        self.prompts.is_empty() && self.resources.is_empty()
+    }
 }
 
 struct Reader<'a> {
     settings: &'a Settings,
+    selection: &'a Selection,
     sources: &'a Sources,
-    losses: Losses,
     library: Library,
     report: Report,
 }
 
 impl<'a> Reader<'a> {
-    fn read(&mut self) -> anyhow::Result<()> {
-        let sources = self.sources;
-        let entries = sources.values().filter(|source| self.is_included(source));
-        let entries = Vec::from_iter(entries.filter(|source| skill::is_entry(source)));
-        let in_skills = entries
-            .iter()
-            .flat_map(|entry| self.files_of(split(&entry.path).0));
-        let in_skills: HashSet<_> = in_skills.map(|source| &source.path).collect();
-        let mut bundled = Vec::from_iter(sources.values().filter(|s| self.is_resource(s)));
+    fn read(&mut self, shape: Shape) -> anyhow::Result<()> {
+        let (sources, settings) = (self.sources, self.settings);
+        let (chosen, mut others) = layout::choose(sources, shape, settings, self.selection);
+        let bundled = sources.values().filter(|it| settings.is_resource(&it.path));
+        let mut bundled = Vec::from_iter(bundled);
+        let skills = chosen.iter().filter(|it| it.dialect == Dialect::Skill);
+        let wanted = skills.flat_map(|it| self.files_of(split(&it.source.path).0));
+        let wanted = wanted.chain(chosen.iter().map(|it| it.source));
+        let wanted = wanted.chain(bundled.iter().copied());
+        check_total(BTreeMap::from_iter(wanted.map(|it| (&it.path, it))).into_values())?;
 
-        let mut candidates = Vec::from_iter(entries.iter().map(|entry| {
-            self.candidate(
-                entry,
-                Dialect::Skill,
-                split(&entry.path).0.trim_end_matches('/'),
-            )
-        }));
-        let mut others = Vec::new();
-        for source in sources.values() {
-            if !in_skills.contains(&source.path) && !self.is_resource(source) {
-                match self.classify(source) {
-                    Ok(candidate) => candidates.push(candidate),
-                    Err(reason) => others.push(Remark::new(&source.path, reason)),
-                }
-            }
+        let (prompts, needs) = self.read_prompts(&chosen, &mut others);
+        others.retain(|other| !needs.holds(&other.file));
+        self.report.skipped.append(&mut others);
+        let mut named = naming::settle(prompts, &mut self.report);
+        self.add_skills(&mut named);
+        naming::rename(&mut named, &self.selection.rename, &mut self.report);
+        for (name, (file, mut draft)) in named {
+            let path = &file.source.path;
+            self.report.losses.append(&mut draft.losses);
+            self.note_size(path, draft.body.len());
+            draft.listing.name.clone_from(&name);
+            self.library.prompts.insert(name, (path.clone(), draft));
         }
-        let wanted = candidates.iter().map(|candidate| candidate.source);
-        let wanted = wanted.filter(|source| !in_skills.contains(&source.path));
-        let wanted = wanted.chain(in_skills.iter().map(|path| &sources[*path]));
-        check_total(wanted.chain(bundled.iter().copied()))?;
 
-        let verdicts = in_parallel(&candidates, Candidate::read);
-        let needs = self.check_templates(&candidates, &verdicts);
-        let is_needed =
-            |path: &String| needs.partials.contains(path) || needs.resources.contains(path);
-        for (candidate, verdict) in candidates.iter().zip(verdicts) {
-            let path = &candidate.source.path;
-            let is_private = path.split('/').any(|part| part.starts_with('_'));
-            match verdict {
-                Ok(Verdict::Prompt(draft))
-                    if matches!(draft.dialect, Dialect::Jinja | Dialect::Skill) =>
-                {
-                    self.add_prompt(path, draft);
-                }
-                _ if is_needed(path) => {}
-                Ok(Verdict::Prompt(_)) if is_private && !needs.templates.is_empty() => {
-                    others.push(Remark::new(path, "a partial that no template includes"));
-                }
-                Ok(Verdict::Prompt(draft)) => self.add_prompt(path, draft),
-                Ok(Verdict::Skipped(reason)) => others.push(Remark::new(path, reason)),
-                Err(problem) => self.report.note_unread(problem),
-            }
-        }
-        (self.report.skipped).extend(others.into_iter().filter(|other| !is_needed(&other.file)));
-
-        self.add_skills(&entries);
         bundled.extend(needs.resources.iter().map(|path| &sources[path]));
         check_total(needs.resources.iter().map(|path| &sources[path]))?;
         for source in bundled {
-            let uri = file_uri(&self.settings.name, &source.path);
+            let uri = file_uri(&settings.name, &source.path);
             self.add_resource(source, uri, &source.path);
         }
-        let secrets = self.report.secrets.iter();
-        let embedded = secrets.filter(|it| needs.resources.contains(&it.file));
-        self.report.problems.extend(embedded.cloned());
         self.report.partials = Vec::from_iter(needs.partials);
         self.library.templates = needs.templates;
         Ok(())
     }
 
-    fn is_included(&self, source: &Source) -> bool {
-        let include = &self.settings.include;
-        include.is_empty() || include.matches(&source.path, false)
-    }
-
-    fn is_resource(&self, source: &Source) -> bool {
-        self.settings.resources.matches(&source.path, false) && !is_output(source)
+    /// The files that turn out to be prompts, and what their templates need. The rest join `others`.
+    fn read_prompts<'c>(
+        &mut self,
+        chosen: &'c [Chosen<'c>],
+        others: &mut Vec<Remark>,
+    ) -> (Vec<Named<'c>>, Needs) {
+        let agents = others.iter().filter(|it| it.topic == Topic::Agent);
+        let agents =
+            &HashSet::from_iter(agents.filter_map(|it| split(&it.file).1.split('.').next()));
+        let settings = self.settings;
+        let read = |file| {
+            Candidate {
+                file,
+                settings,
+                agents,
+            }
+            .read()
+        };
+        let mut verdicts = in_parallel(chosen, read);
+        let mut needs = Needs::default();
+        for (file, verdict) in chosen.iter().zip(&mut verdicts) {
+            if let Ok(Verdict::Prompt(draft)) = verdict
+                && draft.dialect == Dialect::Jinja
+                && let Err(problem) = check(
+                    &file.source.path,
+                    &draft.listing.arguments,
+                    self.sources,
+                    &mut needs,
+                )
+            {
+                *verdict = Err(problem);
+            }
+        }
+        let mut prompts = Vec::new();
+        for (file, verdict) in chosen.iter().zip(verdicts) {
+            let path = &file.source.path;
+            let is_private = path.split('/').any(|part| part.starts_with('_'));
+            match verdict {
+                Ok(Verdict::Prompt(draft))
+                    if matches!(draft.dialect, Dialect::Jinja | Dialect::Skill) =>
+                {
+                    prompts.push((file, draft));
+                }
+                Err(problem) if needs.templates.contains_key(path) => {
+                    self.report.problems.push(problem);
+                }
+                _ if needs.holds(path) => {}
+                Ok(Verdict::Prompt(_)) if is_private && !needs.templates.is_empty() => {
+                    others.push(Remark::new(path, "a partial that no template includes"));
+                }
+                Ok(Verdict::Prompt(draft)) => prompts.push((file, draft)),
+                Ok(Verdict::Skipped(reason)) => others.push(Remark::new(path, reason)),
+                Err(problem) => self.report.note_unread(problem),
+            }
+        }
+        (prompts, needs)
     }
 
     fn files_of(&self, folder: &'a str) -> impl Iterator<Item = &'a Source> + use<'a> {
-        under(self.sources, folder).filter(|source| !is_output(source))
+        let is_own = |it: &&Source| !is_output(&it.path) && !is_hidden(&it.path[folder.len()..]);
+        under(self.sources, folder).filter(is_own)
     }
 
-    fn classify(&self, source: &'a Source) -> Result<Candidate<'a>, &'static str> {
-        let (dialect, stem) = Dialect::of(&source.path).ok_or("not a prompt file")?;
-        if !self.is_included(source) {
-            return Err("not included by the manifest");
-        }
-        let pattern = without_suffix(stem, "/user").filter(|_| dialect == Dialect::Markdown);
-        if let Some(folder) = pattern.map(|folder| format!("{folder}/"))
-            && under(self.sources, &folder)
-                .any(|other| other.path[folder.len()..].eq_ignore_ascii_case("system.md"))
-        {
-            return Err("fabric uses only the system.md beside it");
-        }
-        Ok(self.candidate(source, dialect, stem))
-    }
-
-    fn candidate(&self, source: &'a Source, dialect: Dialect, stem: &'a str) -> Candidate<'a> {
-        Candidate {
-            source,
-            dialect,
-            stem,
-            settings: self.settings,
-            losses: self.losses,
-        }
-    }
-
-    fn check_templates(
-        &mut self,
-        candidates: &[Candidate],
-        verdicts: &[Result<Verdict, Remark>],
-    ) -> Needs {
-        let mut needs = Needs::default();
-        for (candidate, verdict) in candidates.iter().zip(verdicts) {
-            if let Ok(Verdict::Prompt(draft)) = verdict
-                && draft.dialect == Dialect::Jinja
-            {
-                let (path, arguments) = (&candidate.source.path, &draft.listing.arguments);
-                let checked = check(path, arguments, self.sources, &mut needs);
-                self.report.problems.extend(checked.err());
-            }
-        }
-        needs
-    }
-
-    fn add_prompt(&mut self, path: &str, mut draft: Box<Draft>) {
-        self.report.losses.append(&mut draft.losses);
-        self.note_size(path, draft.body.len());
-        let name = draft.listing.name.clone();
-        if let Some((first, _)) = self.library.prompts.get(&name) {
-            let message = format!("{first} is also the prompt `{name}`; rename or exclude one");
-            self.report.problems.push(Remark::new(path, message));
-        } else {
-            self.library.prompts.insert(name, (path.into(), draft));
-        }
-    }
-
-    fn add_skills(&mut self, entries: &[&'a Source]) {
-        let mut skills = Vec::new();
-        // A file that cannot be read has been reported as a prompt.
-        for (entry, skill) in entries
+    /// Drops a skill whose URIs another has taken.
+    fn add_skills(&mut self, named: &mut BTreeMap<String, Named>) {
+        let entries = named
             .iter()
-            .zip(in_parallel(entries, |entry| Skill::read(entry)))
-        {
-            let Ok(skill) = skill else { continue };
+            .filter(|(_, it)| it.0.dialect == Dialect::Skill);
+        let mut entries = Vec::from_iter(entries.map(|(name, (file, _))| (name.clone(), *file)));
+        entries.sort_by_key(|(_, file)| &file.source.path);
+        let skills = in_parallel(&entries, |(name, file)| {
+            Skill::read(file.source, file.origin.as_ref().map(|_| name.as_str()))
+        });
+        // Before any is added, since the entry of one may be a file of another.
+        for skill in skills.iter().flatten() {
             let file = File::new(&skill.path, skill.text.clone().into_bytes());
             self.library.files.insert(skill.path.clone(), file);
-            skills.push((split(&entry.path).0, skill));
         }
-        let folders = skills.iter().map(|(_, it)| (&it.path, it.folder_uri()));
-        let mut folders: HashMap<_, _> = folders.collect();
-        for (path, draft) in self.library.prompts.values_mut() {
-            if let Some(folder) = folders.remove(&*path) {
-                draft.listing.handling.skill_folder = Some(folder);
+        for ((name, _), skill) in entries.iter().zip(skills) {
+            match (skill.and_then(|it| self.add_skill(it)), named.get_mut(name)) {
+                (Ok(folder), Some((_, draft))) => {
+                    draft.listing.handling.skill_folder = Some(folder)
+                }
+                (outcome, _) => {
+                    self.report.problems.extend(outcome.err());
+                    named.remove(name);
+                }
             }
         }
-        for (folder, mut skill) in skills {
-            let mut uris = BTreeSet::new();
-            for source in self.files_of(folder) {
-                let uri = skill.uri_of(&source.path);
-                self.add_resource(source, uri.clone(), skill.relative(&source.path));
-                uris.extend(Some(uri).filter(|uri| self.library.resources.contains_key(uri)));
+    }
+
+    /// Returns what the URIs of its files start with.
+    fn add_skill(&mut self, mut skill: Skill) -> Result<String, Remark> {
+        let (entry, entry_uri) = (&self.sources[&skill.path], skill.uri_of(&skill.path));
+        self.check_free(&entry_uri, &skill.path)?;
+        let (mut uris, mut scripts) = (BTreeSet::new(), Vec::new());
+        for source in self.files_of(split(&entry.path).0) {
+            let (uri, name) = (skill.uri_of(&source.path), skill.relative(&source.path));
+            self.add_resource(source, uri.clone(), name);
+            if self.library.resources.contains_key(&uri) {
+                scripts.extend(Some(name).filter(|name| is_script(name)));
+                uris.insert(uri);
             }
-            if let Some((_, entry)) = self.library.resources.get_mut(&skill.uri_of(&skill.path)) {
-                entry.name = skill.text_of("name").unwrap_or_else(|| skill.path.clone());
-                entry.description = skill.text_of("description");
+        }
+        if let Some((_, listing)) = self.library.resources.get_mut(&entry_uri) {
+            listing.name = skill.text_of("name").unwrap_or_else(|| skill.path.clone());
+            listing.description = skill.text_of("description");
+        }
+        if let Some(first) = scripts.first() {
+            let scripts = count(scripts.len(), "script");
+            let message =
+                format!("the model can read its {scripts}, such as {first}, but not run any");
+            let loss = Remark::new(&skill.path, message).about(Topic::Script);
+            self.report.losses.push(loss);
+        }
+        let too_many = (uris.len() > skill::FILES).then(|| {
+            let message = format!("not listed as a skill: it has over {} files", skill::FILES);
+            Remark::new(&skill.path, message).about(Topic::SkillListing)
+        });
+        self.report.losses.extend(skill.shortening.take());
+        let folder = skill.folder_uri();
+        match skill.flaw.take().or(too_many) {
+            Some(flaw) => self.report.losses.push(flaw),
+            None => self.library.skills.push((skill, uris)),
+        }
+        Ok(folder)
+    }
+
+    fn check_free(&self, uri: &str, path: &str) -> Result<(), Remark> {
+        match self.library.resources.get(uri) {
+            Some((first, _)) if first != path => {
+                let message = format!("{first} is also {uri}; give one skill another `name`");
+                Err(Remark::new(path, message))
             }
-            match skill.flaw.take() {
-                Some(flaw) => self.report.losses.push(flaw),
-                None => self.library.skills.push((skill, uris)),
-            }
+            _ => Ok(()),
         }
     }
 
     fn add_resource(&mut self, source: &Source, uri: String, name: &str) {
         let path = &source.path;
-        if let Some((first, _)) = self.library.resources.get(&uri) {
-            if first != path {
-                let message = format!("{first} is also {uri}; give one skill another `name`");
-                self.report.problems.push(Remark::new(path, message));
-            }
-            return;
+        if let Err(problem) = self.check_free(&uri, path) {
+            return self.report.problems.push(problem);
         }
         if !self.library.files.contains_key(path) {
             match source.bytes() {
@@ -327,12 +333,14 @@ impl<'a> Reader<'a> {
 
     fn finish(self) -> (Library, Report) {
         let (library, mut report) = (self.library, self.report);
-        if library.prompts.is_empty() && library.resources.is_empty() && report.problems.is_empty()
-        {
-            let message = "the folder holds no prompt files (*.md, *.prompt.md, SKILL.md, or \
-                           *.toml with a `prompt`); name a hidden one such as .claude/commands itself";
+        if library.is_empty() && report.problems.is_empty() {
+            let message = "it holds no prompt files (*.md, *.prompt.md, SKILL.md, or *.toml with a \
+                           `prompt`) that are served";
             report.problems.push(Remark::new(".", message));
         }
+        let used = library.prompts.values().map(|(path, _)| path);
+        let used = used.chain(library.files.keys()).chain(&report.partials);
+        report.personal = narrowing::personal(used.map(|path| &self.sources[path]));
         for (name, (file, draft)) in &library.prompts {
             report.prompts.push(PackedPrompt {
                 name: name.clone(),
@@ -348,6 +356,7 @@ impl<'a> Reader<'a> {
         report.skills = skills.map(|(skill, _)| skill.uri_of(&skill.path)).collect();
         for remarks in [
             &mut report.skipped,
+            &mut report.personal,
             &mut report.secrets,
             &mut report.losses,
             &mut report.problems,
@@ -357,39 +366,4 @@ impl<'a> Reader<'a> {
         }
         (library, report)
     }
-}
-
-/// `pack . -o x.wasm` must not pack its own last result.
-fn is_output(source: &Source) -> bool {
-    !source.path.contains('/') && without_suffix(&source.path, ".wasm").is_some()
-}
-
-fn check_total<'a>(sources: impl Iterator<Item = &'a Source>) -> anyhow::Result<()> {
-    let sizes = sources.filter_map(|source| source.disk.metadata().ok());
-    ensure!(
-        sizes.map(|file| file.len()).sum::<u64>() <= TOTAL_SIZE,
-        "the files to pack hold more than {} MiB; split the folder, or add some to `exclude` in {MANIFEST}",
-        TOTAL_SIZE >> 20
-    );
-    Ok(())
-}
-
-/// Maps in order. A served folder is read at every start, while the client waits.
-fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    const WORTH_A_THREAD: usize = 100;
-    let mut shares = items.chunks(items.len().div_ceil(*CORES).max(WORTH_A_THREAD));
-    let run = |share: &[T]| Vec::from_iter(share.iter().map(&work));
-    thread::scope(|scope| {
-        let own = shares.next().unwrap_or_default();
-        let helpers = Vec::from_iter(shares.map(|share| scope.spawn(|| run(share))));
-        let mut results = run(own);
-        for helper in helpers {
-            results.extend(
-                helper
-                    .join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-            );
-        }
-        results
-    })
 }

@@ -2,38 +2,14 @@
 
 use std::collections::HashMap;
 
-use prompthost_core::model::{Argument, Presence, text::quoted};
+use prompthost_core::model::{Argument, Presence};
 use prompthost_pack_format::Piece;
 
-use crate::dialect::Dialect;
-
-/// What `$1` means. Claude Code has counted from both 0 and 1, and most `$1` are prices or SQL.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Positional {
-    /// Text, though the author may have meant otherwise.
-    #[default]
-    Undeclared,
-    Never,
-    From(u32),
-}
-
-impl Positional {
-    pub fn parse(text: &str) -> Result<Self, String> {
-        match text.to_ascii_lowercase().as_str() {
-            "0" => Ok(Self::From(0)),
-            "1" => Ok(Self::From(1)),
-            "false" => Ok(Self::Never),
-            _ => Err(format!(
-                "`positional` is the number of the first argument, 0 or 1, or false; not {}",
-                quoted(text)
-            )),
-        }
-    }
-}
+use crate::{dialect::Dialect, positional::Positional};
 
 pub struct Syntax<'a> {
     pub dialect: Dialect,
-    pub positional: Positional,
+    pub positional: &'a Positional,
     /// Names for the input's first words, as in `$issue`.
     pub names: &'a [String],
 }
@@ -58,10 +34,18 @@ impl Syntax<'_> {
             let token = match self.dialect {
                 Dialect::VsCode => inputs.token(rest),
                 Dialect::Gemini => self.input(rest, "{{args}}"),
-                Dialect::Fabric => self.input(rest, "{{input}}").or_else(|| self.dollar(rest)),
-                _ => self.dollar(rest),
+                Dialect::Fabric => self
+                    .input(rest, "{{input}}")
+                    .or_else(|| self.dollar(rest, at)),
+                _ => self.dollar(rest, at),
             };
-            let Some((piece, length)) = token else {
+            // Claude Code takes any `$1` for a placeholder, so authors escape their prices.
+            let is_escaped_number = matches!(self.dialect, Dialect::Markdown | Dialect::Skill)
+                && before.ends_with('\\')
+                && !before.ends_with("\\\\")
+                && name_after_dollar(rest).is_some_and(|it| it.parse::<u32>().is_ok());
+            let escaped = is_escaped_number.then_some((Piece::Text("$"), 1));
+            let Some((piece, length)) = token.or(escaped) else {
                 continue;
             };
             // As in Claude Code, exactly one backslash escapes.
@@ -100,7 +84,7 @@ impl Syntax<'_> {
         text.starts_with(token).then_some((piece, token.len()))
     }
 
-    fn dollar<'a>(&self, text: &'a str) -> Token<'a> {
+    fn dollar<'a>(&self, text: &'a str, offset: usize) -> Token<'a> {
         let word = |index, length, missing| Some((Piece::Word { index, missing }, length));
         if let Some(rest) = text.strip_prefix("$ARGUMENTS[") {
             let digits = leading(rest, |c| c.is_ascii_digit());
@@ -117,9 +101,7 @@ impl Syntax<'_> {
         if let Some(index) = self.names.iter().position(|known| known == name) {
             return word(index as u32, length, "");
         }
-        let Positional::From(first) = self.positional else {
-            return None;
-        };
+        let first = self.positional.first_at(offset)?;
         let index = name.parse::<u32>().ok()?.checked_sub(first)?;
         word(index, length, &text[..length])
     }

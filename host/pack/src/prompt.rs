@@ -4,28 +4,25 @@ use std::{collections::HashSet, sync::Arc};
 
 use prompthost_core::{
     declared::Declarations,
-    model::{
-        Manifest, Prompt, ValueKind,
-        text::{quoted, shortened},
-    },
+    model::{Manifest, Prompt, ValueKind, text::quoted},
 };
 use prompthost_pack_format::{Body, Piece, Type};
 use serde::Deserialize;
 use toml::Spanned;
 
 use crate::{
-    dialect::{Dialect, Paperwork, paperwork, prompt_name},
+    dialect::{Dialect, Paperwork, paperwork, prompt_name, without_suffix},
     front_matter::Document,
-    losses::{self, Losses},
-    placeholders::{Positional, Syntax, name_after_dollar},
+    layout::Chosen,
+    losses,
+    placeholders::{Syntax, name_after_dollar},
+    positional::Positional,
     report::{Remark, line_at},
     settings::Settings,
-    source::Source,
+    skill,
+    summary::summary,
     template::declare,
 };
-
-/// As much of a first line as a client's menu shows.
-const SUMMARY_LENGTH: usize = 200;
 
 /// More names than a person could give words for.
 const WORD_NAMES: usize = 64;
@@ -43,33 +40,29 @@ pub enum Verdict {
     Skipped(&'static str),
 }
 
-/// A file whose path says that it may be a prompt.
+/// A chosen file, with what it is read by.
 pub struct Candidate<'a> {
-    pub source: &'a Source,
-    pub dialect: Dialect,
-    /// The part of the path that names the prompt.
-    pub stem: &'a str,
+    pub file: &'a Chosen<'a>,
     pub settings: &'a Settings,
-    pub losses: Losses,
+    /// The names of the library's agents.
+    pub agents: &'a HashSet<&'a str>,
 }
-
-const PAPERWORK: Verdict = Verdict::Skipped("about the repository, not a prompt");
 
 impl Candidate<'_> {
     pub fn read(&self) -> Result<Verdict, Remark> {
-        if self.dialect == Dialect::Gemini {
+        let file = self.file;
+        if file.dialect == Dialect::Gemini {
             return self.read_toml();
         }
-        let paperwork = match self.dialect {
-            Dialect::Markdown => paperwork(self.stem),
-            _ => Paperwork::No,
-        };
-        if paperwork == Paperwork::Certain {
-            return Ok(PAPERWORK);
-        }
-        let text = self.source.text()?;
-        let document = Document::parse(&self.source.path, &text)?;
-        if paperwork == Paperwork::Likely && document.fields.is_empty() {
+        let text = file.source.text()?;
+        let document = Document::parse(&file.source.path, &text)?;
+        // Among a tool's commands, `changelog.md` is one of them.
+        let is_command = file.origin.is_some() && without_suffix(file.stem, "readme").is_none();
+        let may_be_paperwork = file.dialect == Dialect::Markdown && !is_command;
+        if may_be_paperwork
+            && paperwork(file.stem) == Paperwork::Likely
+            && document.fields.is_empty()
+        {
             return Ok(Verdict::Skipped(
                 "named like a README, licence or changelog; front matter would make it a prompt",
             ));
@@ -84,7 +77,7 @@ impl Candidate<'_> {
             description: Option<String>,
         }
         const OTHER: Verdict = Verdict::Skipped("TOML without a `prompt` key");
-        let (path, text) = (&self.source.path, self.source.text()?);
+        let (path, text) = (&self.file.source.path, self.file.source.text()?);
         let sets_prompt = |line: &str| {
             let key = line.split_once('=').map(|(key, _)| key.trim());
             key.is_some_and(|key| key.trim_matches(['"', '\'']) == "prompt")
@@ -93,10 +86,8 @@ impl Candidate<'_> {
         if !text.lines().any(sets_prompt) {
             return Ok(OTHER);
         }
-        let command: Command = toml::from_str(&text).map_err(|error| {
-            let line = line_at(&text, error.span().map_or(0, |span| span.start));
-            Remark::at(path, line, error.message())
-        })?;
+        let command: Command =
+            toml::from_str(&text).map_err(|error| Remark::of_toml(path, &text, &error))?;
         let Some(prompt) = command.prompt else {
             return Ok(OTHER);
         };
@@ -124,18 +115,14 @@ impl Candidate<'_> {
             return Ok(Verdict::Skipped("its text is empty"));
         }
         let title = document.text("title").or_else(|| document.text("name"));
-        let name = match self.stem {
-            // A skill at the top has no folder of its own to be named after.
-            "" => prompt_name(&document.text("name").unwrap_or_else(|| "skill".into())),
-            stem => prompt_name(stem),
-        };
+        let name = self.name(document);
         let mut listing = Prompt {
+            description: description.or_else(|| summary(document.body, &name, self.file.dialect)),
             name,
             title,
-            description: description.or_else(|| summary(document.body)),
             ..Prompt::default()
         };
-        let mut positional = self.settings.positional;
+        let mut positional = self.settings.positional.clone();
         let (dialect, body) = if is_template(document)? {
             declare::read(document, &mut listing)?;
             (Dialect::Jinja, self.template_body(&listing))
@@ -144,32 +131,47 @@ impl Candidate<'_> {
                 positional = Positional::parse(&field.text())
                     .map_err(|why| Remark::at(document.path, field.line, why))?;
             }
+            let hint = hint(document);
+            if let (Positional::Undeclared, Some(hint)) = (&positional, &hint) {
+                positional = Positional::hinted(hint, document.body);
+            }
             let syntax = Syntax {
-                dialect: self.dialect,
-                positional,
+                dialect: self.file.dialect,
+                positional: &positional,
                 names: &word_names(document),
             };
-            let hint = hint(document);
             let pieces;
             (pieces, listing.arguments) = syntax.split(document.body, hint);
             let picks_words = pieces.iter().any(|it| matches!(it, Piece::Word { .. }));
             listing.handling.inserts_only = listing.arguments.len() == 1 && !picks_words;
-            (self.dialect, postcard::to_allocvec(&Body::Text(pieces)))
+            (
+                self.file.dialect,
+                postcard::to_allocvec(&Body::Text(pieces)),
+            )
         };
         let handling = &mut listing.handling;
         handling.disable_model_invocation |=
             document.flag("disable-model-invocation")? == Some(true);
         handling.disable_user_invocation |= document.flag("user-invocable")? == Some(false);
-        let losses = match self.losses {
-            Losses::Find => losses::find(document, dialect, positional),
-            Losses::Ignore => Vec::new(),
-        };
+        let losses = losses::find(document, dialect, &positional, self.agents);
         Ok(Verdict::Prompt(Box::new(Draft {
             dialect,
             listing: accepted(listing, document)?,
             body: body.map_err(|error| Remark::new(document.path, error.to_string()))?,
             losses,
         })))
+    }
+
+    fn name(&self, document: &Document) -> String {
+        let Chosen { dialect, stem, .. } = *self.file;
+        let takes_own_name = self.file.origin.is_some();
+        match (dialect, document.text("name")) {
+            (Dialect::Skill, name) if takes_own_name => skill::own_name(name, stem),
+            (Dialect::VsCode, Some(name)) if takes_own_name => prompt_name(&name),
+            // A skill at the top has no folder of its own to be named after.
+            (_, name) if stem.is_empty() => prompt_name(name.as_deref().unwrap_or("skill")),
+            _ => prompt_name(stem),
+        }
     }
 
     fn template_body(&self, listing: &Prompt) -> postcard::Result<Vec<u8>> {
@@ -182,7 +184,7 @@ impl Candidate<'_> {
             (argument.name.as_str(), kind)
         });
         postcard::to_allocvec(&Body::Template {
-            path: &self.source.path,
+            path: &self.file.source.path,
             scheme: &self.settings.name,
             arguments: arguments.collect(),
         })
@@ -217,7 +219,7 @@ fn accepted(listing: Prompt, document: &Document) -> Result<Prompt, Remark> {
 }
 
 /// Claude Code's `arguments`: a list of names, or names with spaces between them. Many files put
-/// free text there, which is told apart by the body not using each of its words.
+/// free text there, which is told apart by its small words, and by the body using none of it.
 fn word_names(document: &Document) -> Vec<String> {
     let Some(field) = document.field("arguments") else {
         return Vec::new();
@@ -227,8 +229,13 @@ fn word_names(document: &Document) -> Vec<String> {
     let used: HashSet<_> = dollars.filter_map(name_after_dollar).collect();
     let names = field.parse().unwrap_or_else(|_| {
         let words = Vec::from_iter(field.text().split_whitespace().map(String::from));
-        let all_used = words.iter().all(|word| used.contains(word.as_str()));
-        if all_used { words } else { Vec::new() }
+        const PROSE: [&str; 10] = [
+            "a", "an", "and", "for", "in", "of", "or", "the", "to", "with",
+        ];
+        let is_used = |word: &String| used.contains(word.as_str());
+        let is_prose = |word: &String| PROSE.contains(&&*word.to_lowercase()) && !is_used(word);
+        let are_names = words.iter().any(is_used) && !words.iter().any(is_prose);
+        if are_names { words } else { Vec::new() }
     });
     let is_name = |name: &String| name.starts_with(|c: char| c.is_alphabetic() || c == '_');
     if names.len() <= WORD_NAMES && names.iter().all(is_name) {
@@ -246,17 +253,4 @@ fn hint(document: &Document) -> Option<String> {
         let text = names.map_or_else(|_| field.text(), |names| names.join(" "));
         Some(text).filter(|text| !text.is_empty())
     })
-}
-
-/// The first heading or line with words in it.
-fn summary(body: &str) -> Option<String> {
-    let is_markup = |line: &&str| {
-        ["<!--", "{%", "{#", "{{", "```"]
-            .iter()
-            .any(|m| line.starts_with(m))
-    };
-    let lines = body.lines().map(str::trim).filter(|line| !is_markup(line));
-    let mut lines = lines.map(|line| line.trim_start_matches('#').trim_start());
-    let line = lines.find(|line| line.contains(char::is_alphanumeric))?;
-    Some(shortened(line, SUMMARY_LENGTH).into())
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use prompthost_core::model::text::escape_line;
+use prompthost_core::model::text::{escape_line, mistyped};
 use serde::Serialize;
 
 use crate::dialect::Dialect;
@@ -16,6 +16,10 @@ pub struct Report {
     /// Files that templates include.
     pub partials: Vec<String>,
     pub skipped: Vec<Remark>,
+    /// Git-ignored files and outside links that are packed, for the local user.
+    pub personal: Vec<Remark>,
+    /// Prompts that share a name.
+    pub renamed: Vec<Remark>,
     /// Keys and credentials, which are left out.
     pub secrets: Vec<Remark>,
     /// What a file's own tool would act on, and a plugin cannot.
@@ -45,25 +49,71 @@ pub struct Remark {
     pub line: Option<usize>,
     pub message: String,
     #[serde(skip)]
-    pub(super) is_secret: bool,
+    pub(super) topic: Topic,
+}
+
+/// What remarks are grouped by.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Topic {
+    Agent,
+    Instructions,
+    Document,
+    OtherSkill,
+    /// Skipped, though somebody may have meant it to be served.
+    Missed,
+    Copy,
+    Secret,
+    ShellLine,
+    Script,
+    Subagent,
+    FileReference,
+    Placeholder,
+    ClientKey,
+    SkillListing,
+    Other,
+}
+
+impl Topic {
+    /// Whether the layout leaves such a file out.
+    pub fn is_left_out(self) -> bool {
+        self <= Self::OtherSkill
+    }
+
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Agent => "agent",
+            Self::Instructions => "instruction file",
+            Self::Document => "document",
+            Self::OtherSkill => "example skill",
+            Self::ShellLine => "shell lines, which are not run,",
+            Self::Script => "scripts, which can be read but not run,",
+            Self::Subagent => "subagents, which are not served,",
+            Self::FileReference => "references to files, which are not read,",
+            Self::Placeholder => "placeholders that stay as text",
+            Self::ClientKey => "front matter that steers the client",
+            Self::SkillListing => "a place in `skills/list`",
+            Self::Missed | Self::Copy | Self::Secret | Self::Other => "other features",
+        }
+    }
 }
 
 impl Report {
     /// A file that could not be read is an error, unless it was refused as a secret.
     pub(super) fn note_unread(&mut self, remark: Remark) {
-        match remark.is_secret {
-            true => self.secrets.push(remark),
-            false => self.problems.push(remark),
+        match remark.topic {
+            Topic::Secret => self.secrets.push(remark),
+            _ => self.problems.push(remark),
         }
     }
 }
 
 impl Remark {
     pub(super) fn secret(file: &str, message: String) -> Self {
-        Self {
-            is_secret: true,
-            ..Self::new(file, message)
-        }
+        Self::new(file, message).about(Topic::Secret)
+    }
+
+    pub(super) fn about(self, topic: Topic) -> Self {
+        Self { topic, ..self }
     }
 
     pub(super) fn new(file: &str, message: impl Into<String>) -> Self {
@@ -71,8 +121,21 @@ impl Remark {
             file: file.into(),
             line: None,
             message: message.into(),
-            is_secret: false,
+            topic: Topic::Other,
         }
+    }
+
+    /// A syntax error in `text`, with the mistyped character that is likely behind it.
+    pub(super) fn of_syntax(file: &str, text: &str, line: usize, error: &str) -> Self {
+        match text.lines().nth(line.saturating_sub(1)).and_then(mistyped) {
+            Some(fix) => Self::at(file, line, format!("{error}; {fix}")),
+            None => Self::at(file, line, error),
+        }
+    }
+
+    pub(super) fn of_toml(file: &str, text: &str, error: &toml::de::Error) -> Self {
+        let line = line_at(text, error.span().map_or(0, |span| span.start));
+        Self::of_syntax(file, text, line, error.message())
     }
 
     pub(super) fn at(file: &str, line: usize, message: impl Into<String>) -> Self {

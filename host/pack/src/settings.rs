@@ -1,14 +1,14 @@
 //! The folder's optional manifest.
 
-use std::{fs, path::Path};
-
 use prompthost_core::model::{Globs, is_plugin_name, text::quoted};
 use serde::Deserialize;
 use toml::Spanned;
 
 use crate::{
-    placeholders::Positional,
+    dialect::is_output,
+    positional::Positional,
     report::{MANIFEST, Remark, line_at},
+    selection::Layout,
     source::Source,
 };
 
@@ -24,6 +24,7 @@ struct Written {
     allow_secrets: Vec<Spanned<String>>,
     embeds: Vec<String>,
     positional: Option<Spanned<toml::Value>>,
+    layout: Option<Spanned<String>>,
 }
 
 pub struct Settings {
@@ -40,29 +41,23 @@ pub struct Settings {
     /// The plugins whose resources templates embed.
     pub embeds: Vec<String>,
     pub positional: Positional,
+    /// What `auto` stands for here.
+    pub layout: Layout,
 }
 
 impl Settings {
-    pub fn read(dir: &Path) -> Result<Self, Remark> {
-        let entries = fs::read_dir(dir).into_iter().flatten().flatten();
-        let found = entries
-            .filter(|entry| entry.file_name().eq_ignore_ascii_case(MANIFEST))
-            .map(|entry| entry.path())
-            .min();
-        let source = found.map(|disk| Source {
-            path: MANIFEST.into(),
-            disk,
-            may_be_secret: true,
-        });
-        Self::parse(&source.map_or(Ok(String::new()), |source| source.text())?)
+    pub fn read(manifest: Option<&Source>) -> Result<Self, Remark> {
+        Self::parse(&manifest.map_or(Ok(String::new()), Source::text)?)
+    }
+
+    pub fn is_resource(&self, path: &str) -> bool {
+        self.resources.matches(path, false) && !is_output(path)
     }
 
     fn parse(text: &str) -> Result<Self, Remark> {
         let problem = |at: usize, message: String| Remark::at(MANIFEST, line_at(text, at), message);
-        let written: Written = toml::from_str(text).map_err(|error| {
-            let at = error.span().map_or(0, |span| span.start);
-            problem(at, error.message().into())
-        })?;
+        let written: Written =
+            toml::from_str(text).map_err(|error| Remark::of_toml(MANIFEST, text, &error))?;
         let globs = |patterns: Vec<Spanned<String>>| {
             let texts = patterns.iter().map(|it| it.get_ref().clone()).collect();
             Globs::new(texts).map_err(|(index, error)| {
@@ -88,7 +83,12 @@ impl Settings {
             Positional::parse(text.trim_matches('"'))
                 .map_err(|why| problem(value.span().start, why))
         });
+        let layout = written.layout.map(|it| {
+            let parsed = it.get_ref().parse();
+            parsed.map_err(|why: &str| problem(it.span().start, why.into()))
+        });
         Ok(Self {
+            layout: layout.transpose()?.unwrap_or_default(),
             // Not the folder's name, or a copy of the folder would pack to other bytes.
             name: written.name.map_or("prompts".into(), Spanned::into_inner),
             version: written.version.unwrap_or_else(|| "0.0.0".into()),

@@ -1,16 +1,25 @@
 //! Agent Skills: a folder with a `SKILL.md`, whose files are all served under `skill://`.
 
-use prompthost_core::model::{META_DEPTH, Object, is_shallow, text::quoted};
+use std::collections::HashSet;
+
+use prompthost_core::model::{
+    META_DEPTH, Object, is_shallow,
+    text::{quoted, shortened},
+};
 use prompthost_pack_format::jinja::file_uri;
 use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::{
-    dialect::{Dialect, split, without_suffix},
+    dialect::{Dialect, folders_above, is_hidden, split, without_suffix},
     front_matter::Document,
-    report::Remark,
+    report::{Remark, Topic},
     source::Source,
 };
+
+/// The limits of the Agent Skills specification, and of MCP's Skills extension.
+const DESCRIPTION_LENGTH: usize = 1024;
+pub const FILES: usize = 512;
 
 pub struct Skill {
     /// The path of its `SKILL.md`.
@@ -20,6 +29,8 @@ pub struct Skill {
     pub front_matter: Object,
     /// Why the Skills extension cannot list it.
     pub flaw: Option<Remark>,
+    /// Says that its description was too long for that list.
+    pub shortening: Option<Remark>,
     /// What its URIs start with, after the scheme.
     root: String,
 }
@@ -42,12 +53,44 @@ pub fn is_entry(source: &Source) -> bool {
     }
 }
 
+/// Whether `path` is a file of one of the skills whose folders are `skills`. A tool's hidden folder
+/// is no part of the skill around it.
+pub fn holds(skills: &HashSet<&str>, path: &str) -> bool {
+    let nearest = folders_above(path).find(|folder| skills.contains(folder));
+    nearest.is_some_and(|folder| !is_hidden(&path[folder.len()..]))
+}
+
+/// The name in its front matter, spelled as installers spell it, or else its folder's.
+pub fn own_name(written: Option<String>, folder: &str) -> String {
+    let spelled = |name: &str| {
+        let name = name.to_lowercase();
+        let words = name.split(|c: char| !c.is_alphanumeric() && !matches!(c, '.' | '_'));
+        let name = Vec::from_iter(words.filter(|it| !it.is_empty())).join("-");
+        Some(name).filter(|name| name.contains(char::is_alphanumeric))
+    };
+    let name = written.as_deref().and_then(spelled);
+    let name = name.or_else(|| spelled(split(folder).1));
+    name.unwrap_or_else(|| "skill".into())
+}
+
 impl Skill {
-    pub fn read(source: &Source) -> Result<Self, Remark> {
+    /// `served_as` is its prompt's name, where it takes its own name and not its path.
+    pub fn read(source: &Source, served_as: Option<&str>) -> Result<Self, Remark> {
         let text = source.text()?;
         let document = Document::parse(&source.path, &text)?;
-        let front_matter = document.json();
         let folder = split(&source.path).0.trim_end_matches('/');
+        let own_name = served_as.map(|_| own_name(document.text("name"), folder));
+        let whole = document.text("description");
+        let is_long = |text: &&str| text.chars().count() > DESCRIPTION_LENGTH;
+        let cut = whole.as_deref().filter(is_long);
+        let cut = cut.map(|text| shortened(text, DESCRIPTION_LENGTH - 1));
+        let description = cut.as_deref().or(whole.as_deref());
+        let (text, front_matter) = document.mended(own_name.as_deref(), description);
+        let shortening = cut.and(document.field("description")).map(|field| {
+            let cause =
+                format!("`skills/list` gives only its first {DESCRIPTION_LENGTH} characters");
+            field.problem(cause)
+        });
         let field = |key| front_matter.get(key).and_then(Value::as_str);
         let name = match (field("name"), field("description")) {
             _ if !is_shallow(&front_matter) => Err(format!(
@@ -61,20 +104,30 @@ impl Skill {
             _ => Err("its front matter needs a `name` and a `description`".into()),
         };
         // The extension wants the last segment to be the name, whatever the folder is called.
-        let root = match name {
-            Ok(name) => [split(folder).0, name].concat(),
-            Err(_) if folder.is_empty() => "skill".into(),
-            Err(_) => folder.into(),
+        let root = match (
+            served_as.zip(own_name),
+            field("name").filter(|it| is_name(it)),
+        ) {
+            (Some((served, own)), _) if served == own => own,
+            (Some((served, own)), _) => {
+                let qualifier = served.strip_suffix(&format!(".{own}")).unwrap_or(served);
+                format!("{qualifier}/{own}")
+            }
+            (None, Some(name)) => [split(folder).0, name].concat(),
+            (None, None) if folder.is_empty() => "skill".into(),
+            (None, None) => folder.into(),
         };
         let flaw = name.err().map(|why| {
             let line = document.field("name").map_or(1, |field| field.line);
-            Remark::at(&source.path, line, format!("not listed as a skill: {why}"))
+            let message = format!("not listed as a skill: {why}");
+            Remark::at(&source.path, line, message).about(Topic::SkillListing)
         });
         Ok(Self {
             path: source.path.clone(),
-            text: document.whole.into(),
+            text,
             front_matter,
             flaw,
+            shortening,
             root,
         })
     }

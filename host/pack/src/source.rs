@@ -1,44 +1,63 @@
-//! One file of the folder.
+//! One file of the library.
 
-use std::{
-    fs,
-    io::{self, Read},
-    path::PathBuf,
-};
+use std::{collections::BTreeMap, io};
+
+use anyhow::ensure;
+use prompthost_core::model::text::is_lfs_pointer;
+use serde::{Deserialize, Serialize};
 
 use crate::{
-    report::{MANIFEST, Remark, line_at},
+    report::{Remark, line_at},
     secrets,
+    volume::{Content, FILE_SIZE},
 };
+
+/// All that one library's files may hold, so that the component stays below `source::MAX_SIZE`.
+const TOTAL_SIZE: u64 = 200 << 20;
+
+/// By path.
+pub type Sources = BTreeMap<String, Source>;
 
 /// A file that may be packed.
 #[derive(Clone)]
 pub struct Source {
     /// Within the folder, with `/` and composed characters on every system.
     pub path: String,
-    pub disk: PathBuf,
+    /// Or why a snapshot has left it out.
+    pub content: Result<Content, Remark>,
     /// Whether the manifest allows it whatever it holds.
     pub may_be_secret: bool,
+    pub personal: Option<Personal>,
+}
+
+/// Why a file is for the local user alone. Snapshots store it.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Personal {
+    /// The path of the ignored entry or of the link, which is the file or a folder above it.
+    pub entry: String,
+    pub is_link: bool,
 }
 
 impl Source {
     pub fn bytes(&self) -> Result<Vec<u8>, Remark> {
-        let read = || {
-            let file = fs::File::open(&self.disk)?;
-            let size = file.metadata()?.len();
-            if size > FILE_SIZE {
-                return Err(io::Error::other(format!(
-                    "it is larger than {} MiB; shrink it, or add it to `exclude` in {MANIFEST}",
+        let bytes = self.content.clone()?.read().map_err(|error| {
+            let message = match error.kind() {
+                io::ErrorKind::FileTooLarge => format!(
+                    "it is larger than {} MiB; shrink it, or add it to `exclude`",
                     FILE_SIZE >> 20
-                )));
-            }
-            let mut bytes = Vec::with_capacity(size as usize + 1);
-            file.take(FILE_SIZE).read_to_end(&mut bytes)?;
-            Ok(bytes)
-        };
-        let bytes =
-            read().map_err(|error| Remark::new(&self.path, format!("cannot read it: {error}")))?;
-        match secrets::by_content(&bytes).filter(|_| !self.may_be_secret) {
+                ),
+                _ => format!("cannot read it: {error}"),
+            };
+            Remark::new(&self.path, message)
+        })?;
+        if is_lfs_pointer(&bytes) {
+            let message = "it is a Git LFS pointer, not the file; in a clone, run `git lfs pull`";
+            return Err(Remark::new(&self.path, message));
+        }
+        // The patterns would miss a key in UTF-16.
+        let wide = encoding_rs::Encoding::for_bom(&bytes).map(|(it, _)| it.decode(&bytes).0);
+        let searched = wide.as_ref().map_or(&bytes[..], |text| text.as_bytes());
+        match secrets::by_content(searched).filter(|_| !self.may_be_secret) {
             Some(reason) => Err(Remark::secret(&self.path, reason)),
             None => Ok(bytes),
         }
@@ -46,29 +65,38 @@ impl Source {
 
     /// The text without a BOM, and with plain line ends.
     pub fn text(&self) -> Result<String, Remark> {
-        let mut text = String::from_utf8(self.bytes()?).map_err(|error| {
-            let line = line_at(error.as_bytes(), error.utf8_error().valid_up_to());
-            Remark::at(
-                &self.path,
-                line,
-                "this is not UTF-8; save the file as UTF-8",
-            )
-        })?;
-        if let Some(at) = memchr::memchr(0, text.as_bytes()) {
-            let message = "this holds a zero byte, as UTF-16 does; save the file as UTF-8";
-            return Err(Remark::at(&self.path, line_at(&text, at), message));
+        let bytes = self.bytes()?;
+        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+        let zero = memchr::memchr(0, text.as_bytes());
+        let fault = zero.or_else(|| is_malformed.then(|| text.find('\u{fffd}'))?);
+        if let Some(at) = fault {
+            let message = "this is not UTF-8; save the file as UTF-8";
+            return Err(Remark::at(&self.path, line_at(&*text, at), message));
         }
-        if text.starts_with('\u{feff}') {
-            text.remove(0);
+        if memchr::memchr(b'\r', text.as_bytes()).is_none() {
+            return Ok(text.into_owned());
         }
-        if memchr::memchr(b'\r', text.as_bytes()).is_some() {
-            // A lone CR ends lines only in a file that has no other line ends.
-            let line_end = if text.contains('\n') { "\r\n" } else { "\r" };
-            text = text.replace(line_end, "\n");
-        }
-        Ok(text)
+        // A lone CR ends lines only in a file that has no other line ends.
+        let line_end = if text.contains('\n') { "\r\n" } else { "\r" };
+        Ok(text.replace(line_end, "\n"))
     }
 }
 
-/// The Skills extension's size for a whole skill, and twice what a call returns by default.
-pub const FILE_SIZE: u64 = 16 << 20;
+/// The files below `folder`, which is empty or ends with `/`.
+pub fn under<'a>(sources: &'a Sources, folder: &'a str) -> impl Iterator<Item = &'a Source> {
+    let from = sources.range(folder.to_owned()..).map(|(_, source)| source);
+    from.take_while(move |source| source.path.starts_with(folder))
+}
+
+/// A file that is too large by itself is not read, so it does not count.
+pub fn check_total<'a>(sources: impl Iterator<Item = &'a Source>) -> anyhow::Result<()> {
+    let sizes = sources
+        .flat_map(|source| &source.content)
+        .map(|it| it.size());
+    ensure!(
+        sizes.filter(|size| *size <= FILE_SIZE).sum::<u64>() <= TOTAL_SIZE,
+        "the files to pack hold more than {} MiB; split the folder, or add some to `exclude`",
+        TOTAL_SIZE >> 20
+    );
+    Ok(())
+}

@@ -17,17 +17,25 @@ use super::{
     },
     run_cases,
 };
-use crate::sandbox::Plugin;
+use crate::{sandbox::Plugin, source::Package};
 
 /// Holds a plugin to every rule and to its author's cases. It fails only if the host itself does.
 pub async fn check(
     name: &str,
-    wasm: &Wasm,
+    Package { wasm, account, .. }: &Package,
     cases: &Cases,
     snapshots: Snapshots,
 ) -> anyhow::Result<Report> {
     let fixtures = Fixtures::new(cases, cases.now)?;
     let mut findings = Findings::default();
+    if let Some(account) = account {
+        findings.pass(Rule::Files, PLUGIN);
+        for problem in account.problems() {
+            let line = problem.line.map(|line| format!(":{line}"));
+            let place = problem.file.clone() + &line.unwrap_or_default();
+            findings.fail(Rule::Files, place, &problem.message);
+        }
+    }
     let mut identity = Identity {
         name: name.to_owned(),
         version: None,
@@ -55,7 +63,10 @@ pub async fn check(
             findings.skip_untouched(Rule::ALL, &why);
         }
     }
-    Ok(findings.close(identity, &cases.allowed))
+    Ok(Report {
+        library: account.clone(),
+        ..findings.close(identity, &cases.allowed)
+    })
 }
 
 /// Describes the plugin with no settings, and then with those of its cases.

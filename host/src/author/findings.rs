@@ -108,6 +108,7 @@ impl Findings {
         Report {
             ok: rules.iter().all(|rule| rule.status != Status::Failed),
             plugin,
+            library: None,
             rules,
             cases: self.cases,
             headroom: self.usage.map(Headroom::from),

@@ -71,6 +71,7 @@ impl Fixtures {
     pub fn harness(&self, plugin: Plugin, settings: &Object) -> anyhow::Result<Harness> {
         let validated = Arc::new(ValidatedPlugin::new(plugin, settings)?);
         let entry = Entry {
+            account: None,
             name: validated.plugin.name().to_owned(),
             exposure: Exposure::default(),
             state: Ok(validated.clone()),

@@ -2,11 +2,13 @@
 
 use std::{
     fmt::{self, Display},
+    sync::Arc,
     time::Duration,
 };
 
 use bytesize::ByteSize;
 use prompthost_core::{grants::Limits, model::text::escape_line};
+use prompthost_pack::Account;
 use serde::Serialize;
 
 use super::{invisible::reveal, rule::Severity};
@@ -108,6 +110,8 @@ pub struct Report {
     /// Whether no rule failed. Warnings and skips do not count against it.
     pub ok: bool,
     pub(super) plugin: Identity,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) library: Option<Arc<Account>>,
     pub(super) rules: Vec<RuleReport>,
     pub(super) cases: Vec<CaseReport>,
     pub(super) headroom: Option<Headroom>,
@@ -117,6 +121,9 @@ impl Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}", self.plugin)?;
         self.rules.iter().try_for_each(|rule| rule.fmt(f))?;
+        for line in self.library.iter().flat_map(|account| account.lines()) {
+            writeln!(f, "{}", reveal(&line))?;
+        }
         if let Some(used) = &self.headroom {
             let (limits, size) = (Limits::default(), |bytes| ByteSize(bytes as u64));
             writeln!(

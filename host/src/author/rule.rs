@@ -42,6 +42,9 @@ rules! {
     Contract = "contract", Error,
         "A host loads only a component whose imports and exports match the plugin WIT.",
         "Build it as a component against prompthost:plugin@1.0.0, as `prompthost build` does.";
+    Files = "files", Error,
+        "A server skips a prompt file that it cannot use, and `pack` refuses the folder.",
+        "Correct the file, or add it to `exclude` in the manifest.";
     Describe = "describe", Error,
         "Admins inspect a plugin before they have written any settings for it.",
         "Make `describe` succeed with `{}`, and declare needed settings as required.";

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use prompthost_core::model::{Manifest, Result};
+use prompthost_pack::Account;
 
 use super::validated::ValidatedPlugin;
 use crate::config::Exposure;
@@ -12,6 +13,8 @@ use crate::config::Exposure;
 pub struct Entry {
     pub name: String,
     pub exposure: Exposure,
+    /// For a library, all that it does not serve as written.
+    pub account: Option<Arc<Account>>,
     pub state: Result<Arc<ValidatedPlugin>, Failure>,
 }
 

@@ -16,6 +16,7 @@ mod pack;
 mod progress;
 mod query;
 mod read;
+mod selection;
 mod serve;
 mod validate;
 

@@ -30,3 +30,9 @@ pub struct Usage(pub String);
 
 /// The exit status for wrong usage or config.
 pub const WRONG_USAGE: u8 = 2;
+
+/// Reads an option's `KEY=VALUE`.
+pub fn pair(text: &str) -> Result<(String, String), &'static str> {
+    let (key, value) = text.split_once('=').ok_or("it needs an `=`")?;
+    Ok((key.to_owned(), value.to_owned()))
+}

@@ -11,14 +11,16 @@ use std::{
 
 use anyhow::{Context, bail};
 use bytesize::ByteSize;
-use prompthost_core::model::{sha256, text::escape_line};
-use prompthost_pack as pack;
-use prompthost_pack::{Packed, Report};
+use prompthost_core::model::{
+    sha256,
+    text::{count, escape_line},
+};
+use prompthost_pack::{self as pack, Audience, Packed, Report, is_prompt_file};
 use serde::Serialize;
 
 use super::{
     options::{Global, Usage},
-    output,
+    output, selection,
 };
 use crate::files;
 
@@ -27,11 +29,13 @@ const SKIPPED_SHOWN: usize = 20;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The folder of prompt files
+    /// The folder of prompt files, or one such file
     dir: PathBuf,
     /// The plugin to write
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
+    #[command(flatten)]
+    selection: selection::Options,
     /// Fail if anything does not carry over
     #[arg(long)]
     strict: bool,
@@ -56,20 +60,23 @@ struct Summary<'a> {
 }
 
 pub async fn run(args: Args, _: &Global) -> anyhow::Result<ExitCode> {
-    if !args.dir.is_dir() {
+    if !args.dir.is_dir() && !is_prompt_file(&args.dir.to_string_lossy()) {
         let dir = args.dir.display();
         bail!(Usage(format!(
             "{dir} is not a folder; name the one with the prompt files"
         )));
     }
-    if is_prompt_file(&args.output) {
+    // Guards against `-o prompts/*`, and against a slip of the tab key.
+    if is_prompt_file(&args.output.to_string_lossy()) {
         let file = args.output.display();
         bail!(Usage(format!(
             "{file} looks like a prompt file; name a .wasm to write"
         )));
     }
-    let Packed { report, component } = pack::with_report(&args.dir)?;
-    let component = component.filter(|_| !args.strict || report.losses.is_empty());
+    let Packed { report, component } =
+        pack::from_disk(&args.dir, &args.selection.parse()?, Audience::Shared)?;
+    let is_whole = report.problems.is_empty() && (!args.strict || report.losses.is_empty());
+    let component = component.filter(|_| is_whole);
     if let Some(component) = &component {
         write(&args.output, component)
             .with_context(|| format!("cannot write {}", args.output.display()))?;
@@ -99,12 +106,6 @@ pub async fn run(args: Args, _: &Global) -> anyhow::Result<ExitCode> {
     }
     eprintln!("Nothing was written.");
     Ok(ExitCode::FAILURE)
-}
-
-/// Guards against `-o prompts/*`, and against a slip of the tab key.
-fn is_prompt_file(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default();
-    (["md", "markdown", "toml"].iter()).any(|known| extension.eq_ignore_ascii_case(known))
 }
 
 /// Renames the file into place, since a server may be watching it. Unlike an edited config, a
@@ -166,6 +167,10 @@ fn describe(Summary { output, report }: &Summary) -> Vec<String> {
         section(&format!("Skipped ({reason})"), files);
     }
     section(
+        "Renamed",
+        report.renamed.iter().map(ToString::to_string).collect(),
+    );
+    section(
         "Left out as secrets",
         report.secrets.iter().map(ToString::to_string).collect(),
     );
@@ -185,8 +190,4 @@ fn describe(Summary { output, report }: &Summary) -> Vec<String> {
         ));
     }
     lines
-}
-
-fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

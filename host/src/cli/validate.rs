@@ -6,6 +6,7 @@ use prompthost_core::model::{
     Capability, Want,
     text::{escape_block, escape_line, quoted},
 };
+use prompthost_pack::Account;
 use serde::Serialize;
 
 use super::{
@@ -40,6 +41,10 @@ struct PluginReport<'a> {
     version: Option<&'a str>,
     sha256: Option<&'a str>,
     pinned: bool,
+    /// The config's `sha256` or `commit`.
+    pin: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    library: Option<&'a Account>,
     error: Option<String>,
     /// Wanted but not granted.
     ungranted: Vec<&'a Want>,
@@ -82,11 +87,13 @@ fn tables(config: &Config) -> std::collections::HashMap<&str, &PluginConfig> {
     valid.collect()
 }
 
-fn examine<'a>(entry: &'a Entry, table: Option<&PluginConfig>) -> PluginReport<'a> {
-    let pinned = table.is_some_and(|table| table.sha256.is_some());
+fn examine<'a>(entry: &'a Entry, table: Option<&'a PluginConfig>) -> PluginReport<'a> {
+    let pin = table.and_then(|table| table.pin.as_deref());
     let report = PluginReport {
         name: &entry.name,
-        pinned,
+        pinned: pin.is_some(),
+        pin,
+        library: entry.account.as_deref(),
         ..PluginReport::default()
     };
     let plugin = match &entry.state {
@@ -129,13 +136,18 @@ impl Report<'_> {
             lines.push(match &plugin.error {
                 Some(error) => format!("  {}: failed\n      {}", plugin.name, indented(error)),
                 None => format!(
-                    "  {} {}: ok, sha256 {}{}",
+                    "  {} {}: ok, {}",
                     plugin.name,
                     escape_line(plugin.version.unwrap_or_default()),
-                    plugin.sha256.unwrap_or_default(),
-                    if plugin.pinned { " (pinned)" } else { "" }
+                    match (plugin.pin, plugin.sha256.unwrap_or_default()) {
+                        (None, digest) => format!("sha256 {digest}"),
+                        (Some(pin), digest) if pin == digest => format!("sha256 {pin} (pinned)"),
+                        (Some(pin), _) => format!("pinned to {pin}"),
+                    }
                 ),
             });
+            let account = plugin.library.iter().flat_map(|account| account.lines());
+            lines.extend(account.map(|line| format!("    {line}")));
             lines.extend(plugin.ungranted.iter().map(|want| {
                 format!(
                     "    wants {} and is not granted it: {}\n      {}",

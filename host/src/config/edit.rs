@@ -6,6 +6,7 @@ use std::{
 };
 
 use anyhow::{Context as _, Result};
+use prompthost_pack::Selection;
 use toml_edit::{DocumentMut, Item, Table, TableLike, Value};
 
 use super::{
@@ -21,11 +22,13 @@ const BOM: &str = "\u{feff}";
 pub struct Editor {
     path: PathBuf,
     may_create: bool,
+    /// Whether a new file lists the built-in plugins, which were being served without it.
+    keeps_builtins: bool,
 }
 
 impl Editor {
-    /// A file that was named and is missing is an error, unless `create_named` is set.
-    pub fn find(explicit: Option<&Path>, create_named: bool) -> Result<Self, ConfigError> {
+    /// A file that was named and is missing is an error, unless a plugin is being added.
+    pub fn find(explicit: Option<&Path>, is_adding: bool) -> Result<Self, ConfigError> {
         let location = Location::find(explicit).ok_or_else(|| {
             ConfigError::new(
                 "this user has no config folder",
@@ -33,7 +36,8 @@ impl Editor {
             )
         })?;
         Ok(Self {
-            may_create: create_named || matches!(location, Location::Default(_)),
+            may_create: is_adding || matches!(location, Location::Default(_)),
+            keeps_builtins: !is_adding,
             path: location.path().to_owned(),
         })
     }
@@ -42,14 +46,13 @@ impl Editor {
         &self.path
     }
 
-    /// A new file lists the built-in plugins, which were being served without it.
     pub fn text(&self) -> Result<String, ConfigError> {
         if !(self.may_create && is_absent(&self.path)) {
             return read_text(&self.path);
         }
         let table = |name| format!("[plugins.{name}]\nsource = \"builtin:{name}\"\n");
-        let tables: Vec<_> = builtin::NAMES.into_iter().map(table).collect();
-        Ok(tables.join("\n"))
+        let names = builtin::NAMES.into_iter().filter(|_| self.keeps_builtins);
+        Ok(Vec::from_iter(names.map(table)).join("\n"))
     }
 
     pub fn inventory(&self) -> Result<Inventory, ConfigError> {
@@ -100,11 +103,17 @@ pub struct Draft {
     document: DocumentMut,
 }
 
+/// The keys that say where a plugin comes from, each with its text, or with none to leave it out.
+pub type Written = [(&'static str, Option<String>); 3];
+
 /// What a new plugin's table holds.
-#[derive(Default)]
 pub struct NewPlugin {
-    pub source: String,
-    pub sha256: Option<String>,
+    pub source: Written,
+    /// The key and its value.
+    pub pin: Option<(&'static str, String)>,
+    /// For a library.
+    pub selection: Option<Selection>,
+    pub headers: Vec<(String, String)>,
     /// A value that reads as TOML is taken as such, and any other as text.
     pub settings: Vec<(String, String)>,
     pub dirs: Vec<(String, String)>,
@@ -255,9 +264,27 @@ fn for_each_table(parent: &mut Table, visit: &mut impl FnMut(&mut Table)) {
 impl NewPlugin {
     fn table(&self) -> Table {
         let mut table = Table::new();
-        table["source"] = self.source.as_str().into();
-        if let Some(sha256) = &self.sha256 {
-            table["sha256"] = sha256.into();
+        let source = self
+            .source
+            .iter()
+            .filter_map(|(key, text)| Some((*key, text.clone()?)));
+        table.extend(source.chain(self.pin.clone()));
+        if let Some(selection) = &self.selection {
+            table["layout"] = selection.layout.name().into();
+            for (key, globs) in [
+                ("include", &selection.include),
+                ("exclude", &selection.exclude),
+            ] {
+                if !globs.is_empty() {
+                    table[key] = Value::from_iter(globs.patterns()).into();
+                }
+            }
+            if !selection.rename.is_empty() {
+                table["rename"] = Value::from_iter(&selection.rename).into();
+            }
+        }
+        if !self.headers.is_empty() {
+            table["headers"] = Value::from_iter(self.headers.iter().cloned()).into();
         }
         if !self.settings.is_empty() {
             let typed = |text: &String| text.parse().unwrap_or_else(|_| Value::from(text));

@@ -61,7 +61,7 @@ fn dir(name: &str, node: &Node) -> Result<DirGrant> {
     })
 }
 
-fn globs(list: &Node) -> Result<Globs> {
+pub fn globs(list: &Node) -> Result<Globs> {
     Globs::new(list.texts()?).map_err(|(_, error)| {
         let fix = "write patterns as in a .gitignore, such as \"secrets/\" or \"*.pem\"";
         list.error(format!("has a bad pattern: {error}"), fix)
@@ -100,7 +100,7 @@ fn http(table: &Node) -> Result<HttpGrant> {
     })
 }
 
-fn headers(table: &Node) -> Result<Vec<(HeaderName, Secret)>> {
+pub fn headers(table: &Node) -> Result<Vec<(HeaderName, Secret)>> {
     let mut headers: Vec<(HeaderName, Secret)> = Vec::new();
     for (name, node) in table.entries()? {
         // The error leaves the key out, in case a whole header line was pasted as one.

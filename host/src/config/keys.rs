@@ -30,6 +30,7 @@ pub enum Kind {
 
 pub const REQUIRED: &str = "required";
 pub const LOG_FORMATS: &[&str] = &["text", "json"];
+pub const LAYOUTS: &[&str] = &["auto", "plain"];
 pub const METHODS: &[&str] = &["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"];
 /// No shared-secret ones: keys come from a public key set.
 pub const ALGORITHMS: &[&str] = &[
@@ -89,8 +90,16 @@ keys! {
         scopes: TEXTS, "[]", "The scopes that a token must have.";
     }
     PLUGIN {
-        source: Text, REQUIRED, "A `.wasm` file, a folder of prompt files, `builtin:NAME`, `https://…` or `oci://…`.";
-        sha256: Text, "", "The [pin](distribution.md): only bytes with this digest may run. A remote source needs one.";
+        source: Text, REQUIRED, "A `.wasm` file, a folder of prompt files or one such file, `builtin:NAME`, `https://…`, `oci://…`, or a [git repository](libraries.md) as `git+https://…`, `git+ssh://…`, `git+file://…` or `USER@HOST:PATH`.";
+        sha256: Text, "", "The [pin](distribution.md#the-store): only the component, or the folder's files, with this digest may run. An `https` or `oci` source needs one.";
+        commit: Text, "", "The pin of a git source, which needs one: a commit's whole id.";
+        ref: Text, "", "The branch or tag of a git source that `update` follows. Without this key, that is the default branch.";
+        path: Text, "", "The folder or file of a git source that holds the library. Without this key, that is the whole repository.";
+        headers: Named(&Text), "{}", "Headers to send when an `https` source is [downloaded](distribution.md#private-downloads).";
+        layout: OneOf(LAYOUTS), "", "With `auto`, a library's [commands and skills](libraries.md#layouts) are served under their own names. With `plain`, every file is a prompt, named by its path. Without this key, a git source is `auto` and a folder is `plain`.";
+        include: TEXTS, "[]", "Patterns, as in a `.gitignore`, for [the only files of a library](libraries.md#choosing-and-renaming) that may be prompts.";
+        exclude: TEXTS, "[]", "Patterns for the files of a library that are never served.";
+        rename: Named(&Text), "{}", "New names for a library's prompts, by their own names.";
         update_from: Text, "", "Where `update` looks in place of `source`. `update --to` writes it.";
         enabled: Flag, "true", "With `false`, the plugin is not served and the table's other values are not read.";
         prefix: Text, "''", "Text to put before each prompt's name.";

@@ -3,9 +3,11 @@
 mod auth;
 mod edit;
 mod error;
+mod git;
 mod grants;
 mod inventory;
 pub mod keys;
+mod library;
 mod location;
 mod names;
 mod node;
@@ -25,8 +27,9 @@ use prompthost_core::model::text::quoted;
 
 use self::location::is_absent;
 pub use self::{
-    edit::{Draft, Editor, NewPlugin},
+    edit::{Draft, Editor, NewPlugin, Written},
     error::ConfigError,
+    git::Git,
     inventory::{Installed, Inventory},
     location::{Location, read_text},
     names::{parse_digest, resolve, slug},

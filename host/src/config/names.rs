@@ -14,6 +14,7 @@ use url::Url;
 
 use super::{
     error::ConfigError,
+    git::Git,
     types::{Remote, Source},
 };
 
@@ -45,10 +46,15 @@ pub fn resolve(path: &Path, base: &Path) -> PathBuf {
 impl Source {
     /// A relative path starts at `base`; an empty `base` is the working directory.
     pub fn parse(text: &str, base: &Path) -> Result<Self, ConfigError> {
-        const FORMS: &str = "give a .wasm file, a folder, https://..., oci://... or builtin:NAME";
+        const FORMS: &str =
+            "give a .wasm file, a folder, git+https://..., https://..., oci://... or builtin:NAME";
         let refuse = |cause: &str| Err(ConfigError::new(cause, FORMS));
         if let Some(name) = text.strip_prefix("builtin:") {
             return Ok(Self::Builtin(name.to_owned()));
+        }
+        let repository = text.strip_prefix("git+").filter(|url| url.contains(':'));
+        if let Some(url) = repository.or(Git::is_scp_form(text).then_some(text)) {
+            return Ok(Self::Remote(Remote::Git(Git::parse(url)?)));
         }
         let Some((scheme, rest)) = text.split_once("://") else {
             return match text {
@@ -94,6 +100,9 @@ impl Source {
             Self::Remote(Remote::Oci(reference)) => {
                 let last = reference.rsplit('/').next().unwrap_or_default();
                 slug(last.split([':', '@']).next().unwrap_or_default())
+            }
+            Self::Remote(Remote::Git(git)) => {
+                slug(&percent_decode_str(git.name()).decode_utf8_lossy())
             }
             Self::Path(path) => {
                 // A path that ends in `..` has no stem until it is resolved.

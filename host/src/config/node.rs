@@ -3,7 +3,7 @@
 use std::{cell::OnceCell, ops::RangeInclusive, path::Path, str::FromStr, time::Duration};
 
 use bytesize::ByteSize;
-use prompthost_core::model::text::{closest, quoted};
+use prompthost_core::model::text::{closest, mistyped, quoted};
 use toml::{
     Spanned,
     de::{DeTable, DeValue},
@@ -58,10 +58,8 @@ impl<'a> Document<'a> {
         let text = text.unwrap_or_default();
         let fix = if error.message().contains("duplicate") {
             "give each key and each plugin's name only once"
-        } else if text.contains(['“', '”', '‘', '’']) {
-            "replace the curly quotes with straight ones"
-        } else if text.contains(['\u{a0}', '\u{3000}']) {
-            "replace the no-break or wide spaces with plain ones"
+        } else if let Some(fix) = mistyped(text) {
+            fix
         } else if text.contains('\\') {
             "put text that holds a backslash in 'single quotes'"
         } else {

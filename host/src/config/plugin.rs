@@ -7,11 +7,12 @@ use serde_json::Value;
 use toml::de::DeValue;
 
 use super::{
+    git::Git,
     grants::{self, check_name},
-    keys,
+    keys, library,
     names::parse_digest,
     node::{Node, Result},
-    types::{Exposure, Places, PluginConfig, ServerConfig, Source},
+    types::{Exposure, Places, PluginConfig, Remote, ServerConfig, Source},
 };
 
 /// The enabled plugins. A disabled one's values are not read, so its variables need not be set.
@@ -61,7 +62,7 @@ fn pinned(table: &Node, server: &ServerConfig) -> Result<PluginConfig> {
     let config = ungranted(table, server)?;
     if let Source::Remote(_) = config.source {
         let example = "\"...\" for a remote source, or have `prompthost update` write it";
-        table.require("sha256", example)?;
+        table.require(config.source.pin_key(), example)?;
     }
     Ok(config)
 }
@@ -69,15 +70,25 @@ fn pinned(table: &Node, server: &ServerConfig) -> Result<PluginConfig> {
 /// The keys that decide which bytes run and what they offer.
 pub fn ungranted(table: &Node, server: &ServerConfig) -> Result<PluginConfig> {
     let node = table.require("source", "\"path/to/plugin.wasm\"")?;
+    let mut source = source(&node)?;
+    no_foreign_keys(table, &source)?;
+    if let Source::Remote(Remote::Git(git)) = &mut source {
+        git.reference = table.read("ref", |it| checked(it, Git::parse_reference))?;
+        git.path = table.read_or("path", |it| checked(it, Git::parse_path), String::new())?;
+    }
     Ok(PluginConfig {
-        sha256: table.read("sha256", digest)?,
+        pin: table
+            .read("sha256", digest)?
+            .or(table.read("commit", commit)?),
+        selection: library::selection(table, &source)?,
+        headers: table.read("headers", grants::headers)?.unwrap_or_default(),
         trusted_keys: server.trusted_keys.clone(),
         settings: table.read("settings", object)?.unwrap_or_default(),
         places: Places {
             table: Some(table.file_and_line()),
             settings: table.read("settings", places)?.unwrap_or_default(),
         },
-        ..PluginConfig::new(source(&node)?)
+        ..PluginConfig::new(source)
     })
 }
 
@@ -89,7 +100,51 @@ fn places(settings: &Node) -> Result<std::collections::BTreeMap<String, String>>
 }
 
 pub fn source(node: &Node) -> Result<Source> {
-    Source::parse(&node.expanded()?, node.folder()).map_err(|error| node.place(error))
+    let source = Source::parse(&node.expanded()?, node.folder()).map_err(|it| node.place(it))?;
+    let written = node.text()?;
+    let (login, _) = written.rsplit_once('@').unwrap_or_default();
+    if source.git().is_some_and(|git| git.login.is_some())
+        && !login.is_empty()
+        && !login.contains("${")
+    {
+        let fix = "leave it to git's credential helper, or write it as ${NAME}";
+        return Err(node.error("holds a password", fix));
+    }
+    Ok(source)
+}
+
+/// Refuses a key that would have no effect on this kind of source.
+fn no_foreign_keys(table: &Node, source: &Source) -> Result<()> {
+    let is_git = source.git().is_some();
+    let is_https = matches!(source, Source::Remote(Remote::Https(_)));
+    for (key, fits, fix) in [
+        ("ref", is_git, "remove it, or start the source with git+"),
+        ("commit", is_git, "remove it, or start the source with git+"),
+        ("path", is_git, "make it part of the source"),
+        ("sha256", !is_git, "a repository is pinned by `commit`"),
+        ("headers", is_https, "only an https:// download takes them"),
+    ] {
+        if let Some(node) = table.get(key).filter(|_| !fits) {
+            return Err(node.error("does not apply to this source", fix));
+        }
+    }
+    Ok(())
+}
+
+fn checked(
+    node: &Node,
+    parse: fn(&str) -> std::result::Result<String, &'static str>,
+) -> Result<String> {
+    parse(&node.text()?)
+        .map_err(|cause| node.error(format!("cannot be used: {cause}"), "correct it"))
+}
+
+fn commit(node: &Node) -> Result<String> {
+    Git::parse_commit(&node.text()?).ok_or_else(|| {
+        let fix =
+            "give all the digits that `git rev-parse HEAD` prints, and a branch or tag as `ref`";
+        node.error("is not a commit's id", fix)
+    })
 }
 
 fn digest(node: &Node) -> Result<String> {

@@ -44,7 +44,7 @@ fn every_key_of_a_plugin_is_read() {
     ))
     .unwrap();
     assert_eq!(config.source, Source::Path("/etc/ph/a.wasm".into()));
-    assert_eq!(config.sha256, Some("ab".repeat(32)));
+    assert_eq!(config.pin, Some("ab".repeat(32)));
     assert_eq!(config.exposure.prefix, "gh_");
     assert_eq!(config.exposure.hide, ["draft_*"]);
     assert_eq!(config.exposure.allow.unwrap(), ["staff"]);

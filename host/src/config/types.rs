@@ -6,7 +6,10 @@ use prompthost_core::{
     grants::{Grants, Limits, Secret, policy::is_loopback},
     model::Object,
 };
+use prompthost_pack::{Selection, is_prompt_file};
 use serde::{Deserialize, Serialize};
+
+use super::git::Git;
 
 /// Keys that concern the whole server.
 #[derive(Debug, Clone, PartialEq)]
@@ -168,8 +171,11 @@ impl Default for RateLimit {
 #[derive(Debug, Clone, PartialEq)]
 pub struct PluginConfig {
     pub source: Source,
-    /// Lower-case hex.
-    pub sha256: Option<String>,
+    /// A SHA-256 digest or a commit, in lower-case hex.
+    pub pin: Option<String>,
+    pub selection: Selection,
+    /// Sent with a download from an `https` source.
+    pub headers: Vec<(http::HeaderName, Secret)>,
     /// The server's, so that a plugin's config alone says what may run.
     pub trusted_keys: Option<Arc<[String]>>,
     pub exposure: Exposure,
@@ -184,7 +190,9 @@ impl PluginConfig {
     pub fn new(source: Source) -> Self {
         Self {
             source,
-            sha256: None,
+            pin: None,
+            selection: Selection::default(),
+            headers: Vec::new(),
             trusted_keys: None,
             exposure: Exposure::default(),
             settings: Object::new(),
@@ -217,7 +225,7 @@ impl PartialEq for Places {
 }
 
 /// Where a plugin's bytes come from.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Source {
     Builtin(String),
     /// Absolute.
@@ -225,12 +233,45 @@ pub enum Source {
     Remote(Remote),
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Remote {
     /// Or plain HTTP to loopback. It holds no credentials.
     Https(url::Url),
     /// What follows `oci://`.
     Oci(String),
+    Git(Git),
+}
+
+impl Source {
+    pub fn git(&self) -> Option<&Git> {
+        match self {
+            Self::Remote(Remote::Git(git)) => Some(git),
+            _ => None,
+        }
+    }
+
+    /// The config key that holds its pin.
+    pub fn pin_key(&self) -> &'static str {
+        self.git().map_or("sha256", |_| "commit")
+    }
+
+    /// Whether it holds prompt files, as opposed to a component.
+    pub fn is_library(&self) -> bool {
+        match self {
+            Self::Path(path) => path.is_dir() || is_prompt_file(&path.to_string_lossy()),
+            _ => self.git().is_some(),
+        }
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Builtin(name) => write!(f, "builtin:{name}"),
+            Self::Path(path) => path.display().fmt(f),
+            Self::Remote(remote) => remote.fmt(f),
+        }
+    }
 }
 
 impl fmt::Display for Remote {
@@ -239,6 +280,7 @@ impl fmt::Display for Remote {
             // The query may hold a token.
             Self::Https(url) => f.write_str(&url[..url::Position::AfterPath]),
             Self::Oci(reference) => write!(f, "oci://{reference}"),
+            Self::Git(git) => git.fmt(f),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::{pin::pin, sync::Arc, time::Duration};
 
 use anyhow::Result;
 use prompthost_core::{declared::BadSetting, long_work};
-use prompthost_pack as pack;
+use prompthost_pack::{Account, Audience};
 use tokio::{sync::Semaphore, task::spawn_blocking, time::timeout};
 
 use super::stamp::Stamp;
@@ -23,17 +23,14 @@ pub struct LastGood {
     pub config: PluginConfig,
     /// The trusted key that signed its bytes.
     signer: Option<String>,
-    files: Arc<pack::Files>,
+    pin: String,
+    pub account: Option<Arc<Account>>,
 }
 
 impl LastGood {
     /// Whether the pin and the trusted keys of `config` let these bytes run.
     pub fn check(&self, config: &PluginConfig) -> Result<()> {
-        source::permit(
-            config,
-            self.validated.plugin.digest(),
-            self.signer.as_deref(),
-        )
+        source::permit(config, &self.pin, self.signer.as_deref())
     }
 
     /// Takes the grants and limits of `config`. It runs no guest code, so it is done at once.
@@ -77,6 +74,7 @@ pub struct Attempt {
 /// What all jobs share.
 pub struct LoadContext {
     pub sandbox: Result<Arc<Sandbox>, String>,
+    pub audience: Audience,
     turns: Semaphore,
     /// Each job that is reading files holds a copy.
     readers: Arc<()>,
@@ -87,8 +85,9 @@ impl LoadContext {
     const PARALLEL_LOADS: usize = 8;
     const TURN: Duration = Duration::from_millis(100);
 
-    pub fn new() -> Self {
+    pub fn new(audience: Audience) -> Self {
         Self {
+            audience,
             sandbox: Sandbox::new().map_err(|error| format!("{error:#}")),
             turns: Semaphore::new(Self::PARALLEL_LOADS),
             readers: Arc::default(),
@@ -145,30 +144,24 @@ impl Job {
                 source::open_remote(remote, &config).await,
             );
         }
-        let reader = context.readers.clone();
+        let (reader, audience) = (context.readers.clone(), context.audience);
         let read = spawn_blocking(move || {
             let _reading = reader;
-            (Stamp::of(&config), source::open(&config))
+            (Stamp::of(&config), source::open(&config, audience))
         });
         read.await
             .unwrap_or_else(|lost| (Stamp::default(), Err(lost.into())))
     }
 
-    /// Whether the admin has taken away the source, or a file of it, that the last good version has.
+    /// Whether the last good version may hold what the admin has taken away: the whole source, or
+    /// any file of a library, which goes on without a bad file anyway.
     fn is_withdrawn(&self, package: &Result<Package>) -> bool {
-        let Source::Path(path) = &self.config.source else {
-            return false;
-        };
-        let files = match package {
-            Ok(package) => &package.files,
-            Err(error) => match error.downcast_ref::<pack::Unusable>() {
-                Some(unusable) => &unusable.files,
-                None => return !path.is_file(),
-            },
-        };
-        self.previous
+        let was_library = self
+            .previous
             .as_ref()
-            .is_some_and(|good| !good.files.is_subset(files))
+            .is_some_and(|it| it.account.is_some());
+        let is_gone = matches!(&self.config.source, Source::Path(path) if !path.is_file());
+        was_library || package.is_err() && is_gone
     }
 
     async fn load(&self, package: Result<Package>, context: &LoadContext) -> Result<LastGood> {
@@ -176,12 +169,16 @@ impl Job {
         let package = package?;
         let is_signed = self.config.trusted_keys.is_some();
         let signer = long_work::run(is_signed, || source::verify(&self.config, &package))?;
-        let files = Arc::new(package.files);
+        let (pin, account) = (
+            self.config.pin.clone().unwrap_or(package.pin),
+            package.account,
+        );
         let same_bytes = |good: &LastGood| good.validated.plugin.digest() == package.wasm.digest();
         if let Some(previous) = self.previous.clone().filter(same_bytes) {
             return LastGood {
                 signer,
-                files,
+                pin,
+                account,
                 ..previous
             }
             .apply_settings(&self.config)
@@ -193,7 +190,8 @@ impl Job {
             validated: Arc::new(validated),
             config: self.config.clone(),
             signer,
-            files,
+            pin,
+            account,
         })
     }
 

@@ -11,13 +11,18 @@ mod slot;
 mod stamp;
 mod watch;
 
+use prompthost_pack::Audience;
+
 pub use self::{current::Transport, live::Live};
-use self::{plugin_set::PluginSet, slot::report_failure};
+use self::{
+    plugin_set::PluginSet,
+    slot::{report_failure, warn_of},
+};
 use crate::{catalog::Catalog, config::Config};
 
 /// Loads every plugin. One that fails is in the catalog with its cause.
 pub async fn load(config: &Config) -> Catalog {
-    let mut plugins = PluginSet::new(config.clone());
+    let mut plugins = PluginSet::new(config.clone(), Audience::Local);
     while plugins.is_loading() {
         plugins.advance().await;
     }
@@ -25,11 +30,12 @@ pub async fn load(config: &Config) -> Catalog {
     Catalog::merge(plugins.entries(), config.server.page_size)
 }
 
-/// Logs why each plugin that failed did so.
+/// Logs why each plugin that failed did so, and which files of a library cannot be used.
 pub fn report_failures(catalog: &Catalog) {
     for entry in catalog.entries() {
         if let Err(failure) = &entry.state {
             report_failure(&entry.name, &failure.cause);
         }
+        (entry.account.iter()).for_each(|account| warn_of(&entry.name, account));
     }
 }

@@ -6,6 +6,7 @@ use std::{
     sync::Arc,
 };
 
+use prompthost_pack::Audience;
 use tokio::{
     task::{Id, JoinSet, spawn_blocking},
     time::Instant,
@@ -33,9 +34,9 @@ pub struct PluginSet {
 
 impl PluginSet {
     /// Starts loading every plugin of `config`.
-    pub fn new(config: Config) -> Self {
+    pub fn new(config: Config, audience: Audience) -> Self {
         let mut plugins = Self {
-            context: Arc::new(LoadContext::new()),
+            context: Arc::new(LoadContext::new(audience)),
             config_path: None,
             slots: BTreeMap::new(),
             jobs: JoinSet::new(),

@@ -2,6 +2,7 @@
 
 use std::{future::pending, sync::Arc, time::Duration};
 
+use prompthost_pack::Audience;
 use tokio::{
     signal::unix::Signal,
     task::spawn_blocking,
@@ -64,9 +65,13 @@ struct Start {
 impl Reloader {
     pub fn new(current: Arc<Current>, config: Config) -> Self {
         let signal = ChangeSignal::default();
+        let audience = match current.transport {
+            Transport::Stdio => Audience::Local,
+            Transport::Http => Audience::Shared,
+        };
         Self {
             current,
-            plugins: PluginSet::new(config.clone()),
+            plugins: PluginSet::new(config.clone(), audience),
             scanner: Some(Scanner::new(config, signal.clone())),
             signal,
             look_at: Some(Instant::now() + FIRST_LOOK),

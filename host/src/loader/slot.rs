@@ -1,8 +1,9 @@
 //! One enabled plugin: what the config asks of it, and what can be served meanwhile.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use prompthost_core::model::text::escape_block;
+use prompthost_pack::Account;
 use tokio::{task::AbortHandle, time::Instant};
 
 use super::{
@@ -38,6 +39,8 @@ pub struct Slot {
     next_pause: Duration,
     /// The trouble that the log has already been told of.
     reported: Option<String>,
+    /// Likewise for a library.
+    reported_account: Option<Arc<Account>>,
 }
 
 impl Slot {
@@ -55,6 +58,7 @@ impl Slot {
             retry_at: None,
             next_pause: FIRST_PAUSE,
             reported: None,
+            reported_account: None,
         }
     }
 
@@ -150,12 +154,38 @@ impl Slot {
         Some(Entry {
             name: name.to_owned(),
             exposure,
+            account: self.account(),
             state,
         })
     }
 
+    fn account(&self) -> Option<Arc<Account>> {
+        self.good
+            .as_ref()
+            .filter(|_| self.failure.is_none())?
+            .account
+            .clone()
+    }
+
     /// Logs the plugin's trouble, once.
     pub fn report(&mut self, name: &str) {
+        let is_new = |it: &Arc<_>| {
+            !self
+                .reported_account
+                .iter()
+                .any(|told| Arc::ptr_eq(told, it))
+        };
+        if let Some(account) = self.account().filter(is_new) {
+            let told = self.reported_account.replace(account.clone());
+            let told = told.unwrap_or_default();
+            if account.warnings() != told.warnings() {
+                warn_of(name, &account);
+            }
+            let told = told.notes();
+            for note in account.notes().iter().filter(|note| !told.contains(note)) {
+                tracing::info!("plugin {name:?}: {note}");
+            }
+        }
         let trouble = self.failure.as_ref().or(self.fallback_cause.as_ref());
         if self.job.is_some() || trouble == self.reported.as_ref() {
             return;
@@ -180,4 +210,10 @@ impl Drop for Slot {
 
 pub fn report_failure(name: &str, cause: &str) {
     tracing::error!("plugin {name:?} did not load: {}", escape_block(cause));
+}
+
+pub fn warn_of(name: &str, account: &Account) {
+    for warning in account.warnings() {
+        tracing::warn!("plugin {name:?}: {warning}");
+    }
 }

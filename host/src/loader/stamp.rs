@@ -1,11 +1,16 @@
 //! Tells from metadata alone that a plugin's files have not changed.
 
 use std::{
+    cell::RefCell,
+    ffi::OsString,
     hash::{DefaultHasher, Hash, Hasher},
+    io,
     os::unix::fs::MetadataExt,
-    path::Path,
+    path::{Path, PathBuf},
     time::{SystemTime, UNIX_EPOCH},
 };
+
+use prompthost_pack::{Content, Disk, Kind, Layout, Tree, Volume};
 
 use crate::{
     config::{PluginConfig, Source},
@@ -14,8 +19,6 @@ use crate::{
 
 /// The coarsest step of a file system's clock, in seconds. A file written twice within it can keep its times.
 const CLOCK_STEP: u64 = 2;
-/// As many as a folder that can be packed holds.
-const MAX_ENTRIES: usize = 200_000;
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Stamp {
@@ -48,15 +51,20 @@ impl Stamp {
             visit(Visit::Path(file));
             stamp.add(file, now);
         }
-        if let Some(root) = path.canonicalize().ok().filter(|root| root.is_dir()) {
-            visit(Visit::Folder(&root));
-            for entry in walk(&root).take(MAX_ENTRIES) {
-                if entry.file_type().is_some_and(|kind| kind.is_dir()) {
-                    visit(Visit::Folder(entry.path()));
-                    stamp.add(&entry.path().join(".gitignore"), now);
+        if config.source.is_library() {
+            let observed = Observed(RefCell::new(|visited: Visit<'_>, shown: bool| {
+                let (Visit::Path(path) | Visit::Folder(path)) = visited;
+                if shown {
+                    visit(visited);
                 }
-                stamp.add(entry.path(), now);
-            }
+                stamp.add(path, now);
+            }));
+            let layout = config
+                .pin
+                .as_ref()
+                .map_or(config.selection.layout, |_| Layout::Auto);
+            // Loading the plugin reports whatever stops the walk.
+            let _ = Tree::walk(&observed, path, &config.selection.exclude, layout);
         }
         stamp
     }
@@ -82,6 +90,7 @@ impl Stamp {
 }
 
 /// Something that a plugin's bytes depend on.
+#[derive(Clone, Copy)]
 pub enum Visit<'a> {
     /// Whatever this path leads to.
     Path(&'a Path),
@@ -89,9 +98,26 @@ pub enum Visit<'a> {
     Folder(&'a Path),
 }
 
-/// All that could be packed. A link is packed only if its target is, so none is followed.
-fn walk(root: &Path) -> impl Iterator<Item = ignore::DirEntry> {
-    let mut walk = ignore::WalkBuilder::new(root);
-    walk.standard_filters(false).hidden(true);
-    walk.git_ignore(true).require_git(false).build().flatten()
+/// The disk, telling what a library's walk looks at, and whether that needs a watch of its own.
+struct Observed<F>(RefCell<F>);
+
+impl<F: FnMut(Visit<'_>, bool)> Volume for Observed<F> {
+    fn entries(&self, folder: &Path) -> io::Result<Vec<(OsString, Kind)>> {
+        self.0.borrow_mut()(Visit::Folder(folder), true);
+        let entries = Disk.entries(folder)?;
+        if entries.iter().any(|(name, _)| name == ".gitignore") {
+            self.content(&folder.join(".gitignore"));
+        }
+        Ok(entries)
+    }
+
+    fn resolve(&self, path: &Path) -> io::Result<(PathBuf, Kind)> {
+        self.0.borrow_mut()(Visit::Path(path), true);
+        Disk.resolve(path)
+    }
+
+    fn content(&self, file: &Path) -> Content {
+        self.0.borrow_mut()(Visit::Path(file), false);
+        Disk.content(file)
+    }
 }

@@ -8,6 +8,7 @@ use std::{
 };
 
 use anyhow::{Context as _, anyhow, bail};
+use prompthost_core::model::text::is_lfs_pointer;
 use prompthost_core::model::{Values, Wasm};
 use prompthost_wit::{completions, host, log, manifest, prompts, resources, skills, types};
 use tokio::{sync::OnceCell, task::spawn_blocking};
@@ -161,6 +162,9 @@ fn check_header(wasm: &[u8]) -> anyhow::Result<()> {
              build it with `prompthost build`, or wrap it with `wasm-tools component new`"
         ),
         [0, b'a', b's', b'm', ..] => Ok(()),
+        _ if is_lfs_pointer(wasm) => {
+            bail!("it is a Git LFS pointer, not the file; run `git lfs pull`")
+        }
         _ => bail!("it is not a WebAssembly file; name the plugin's .wasm component"),
     }
 }

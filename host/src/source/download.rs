@@ -6,10 +6,7 @@ use anyhow::{Context as _, Result, anyhow, ensure};
 use bytes::Bytes;
 use bytesize::ByteSize;
 use futures::{Stream, StreamExt};
-use prompthost_core::{long_work, model::Wasm};
 use tokio::time::{Instant, timeout_at};
-
-use super::package::Package;
 
 /// How long a server may take to accept a connection, or stay silent on one.
 pub const SILENCE: Duration = Duration::from_secs(20);
@@ -18,14 +15,6 @@ pub const TIME: Duration = Duration::from_mins(10);
 
 /// Is told the bytes received so far, and the total if that is known.
 pub type Progress<'a> = &'a (dyn Fn(u64, Option<u64>) + Sync);
-
-pub fn package(bytes: Vec<u8>, signature: Option<String>) -> Package {
-    let wasm = long_work::run(true, || Wasm::new(bytes));
-    Package {
-        signature,
-        ..wasm.into()
-    }
-}
 
 pub async fn in_time<T>(start: Instant, transfer: impl Future<Output = Result<T>>) -> Result<T> {
     let late = |_| anyhow!("it took over {}", humantime::format_duration(TIME));

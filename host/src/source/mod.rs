@@ -1,6 +1,10 @@
 //! Turns a plugin's `source` into verified bytes.
 
+mod credentials;
 mod download;
+mod folder;
+mod git;
+mod history;
 mod https;
 mod oci;
 mod package;
@@ -8,122 +12,124 @@ mod registry;
 mod signature;
 mod store;
 
-use std::path::Path;
+use std::{path::Path, sync::Arc};
 
 use anyhow::{Context as _, Result, bail, ensure};
 use prompthost_core::{long_work, model::Wasm};
-use prompthost_pack as pack;
+use prompthost_pack::Audience;
 use tokio::{runtime::Handle, time::Instant};
 
 pub use self::{
     download::Progress,
-    oci::push,
+    git::references,
+    history::{History, Version},
+    oci::{push, with_tag},
     package::{MAX_SIZE, Package},
     signature::{path as signature_path, sign},
     store::Store,
 };
+use self::{
+    git::{Objects, Prompts},
+    package::{Commit, Original},
+};
 use crate::{
     builtin,
-    config::{PluginConfig, Remote, Source},
+    config::{Git, PluginConfig, Remote, Source},
     files,
 };
 
-/// Reads a plugin's bytes, and enforces its pin and the trusted keys. It blocks.
-pub fn load(config: &PluginConfig) -> Result<Wasm> {
-    let package = open(config)?;
+/// Reads a plugin's bytes for the local user, and enforces its pin and the trusted keys. It blocks.
+pub fn load(config: &PluginConfig) -> Result<Package> {
+    let package = open(config, Audience::Local)?;
     verify(config, &package)?;
-    Ok(package.wasm)
+    Ok(package)
 }
 
 /// Finds the bytes that `config` asks for, going to the network only if the store lacks them. It blocks.
-pub fn open(config: &PluginConfig) -> Result<Package> {
+pub fn open(config: &PluginConfig, audience: Audience) -> Result<Package> {
+    let pin = config.pin.as_deref();
+    // A pinned folder is still served once it has been moved or deleted.
+    let is_stored = || pin.is_some_and(|pin| Store::open().has_files(pin));
+    let is_library = config.source.is_library() || is_stored();
+    check_kind(config, is_library)?;
     match &config.source {
         Source::Builtin(name) => Ok(builtin::load(name)?.into()),
-        Source::Path(path) if path.is_dir() && config.trusted_keys.is_none() => {
-            open_folder(path, config.sha256.as_deref())
-        }
-        Source::Path(path) => open_path(path, config.trusted_keys.is_some()),
+        Source::Path(path) if is_library => folder::open(path, pin, &config.selection, audience),
+        Source::Path(path) => open_file(path, config.trusted_keys.is_some()),
         Source::Remote(remote) => Handle::try_current()?.block_on(open_remote(remote, config)),
     }
 }
 
-/// Reads whatever the source holds now, whatever the pin says.
-pub async fn fetch(config: &PluginConfig, progress: Progress<'_>) -> Result<Package> {
-    let needs_signature = config.trusted_keys.is_some();
+/// Reads whatever the source holds now. A repository also tells what has come since the pin.
+pub async fn fetch(
+    config: &PluginConfig,
+    audience: Audience,
+    progress: Progress<'_>,
+) -> Result<Package> {
+    let is_library = config.source.is_library();
+    check_kind(config, is_library)?;
     match &config.source {
         Source::Builtin(name) => Ok(builtin::load(name)?.into()),
-        Source::Path(path) => {
-            let mut package = open_path(path, needs_signature)?;
-            if !needs_signature && path.is_file() {
-                package.signature = signature::read_beside(path)?;
-            }
-            Ok(package)
-        }
-        Source::Remote(remote) => download(remote, None, needs_signature, progress).await,
+        Source::Path(path) if is_library => folder::read(path, &config.selection, audience),
+        Source::Path(path) => open_file(path, true),
+        Source::Remote(remote) => download(remote, config, None, progress).await,
     }
 }
 
-fn open_path(path: &Path, needs_signature: bool) -> Result<Package> {
-    if path.is_dir() {
-        ensure!(
-            !needs_signature,
-            "{} is a folder, which cannot be signed, and `trusted_keys` is set; \
-             make a file with `prompthost pack`, then sign it with `prompthost sign`",
-            path.display()
-        );
-        return pack_folder(path);
-    }
+/// Refuses what the config asks of a library and only a component can give, and the reverse.
+fn check_kind(config: &PluginConfig, is_library: bool) -> Result<()> {
+    let source = &config.source;
+    let what = source
+        .git()
+        .map_or("a folder or file of prompts", |_| "a repository");
+    ensure!(
+        !is_library || config.trusted_keys.is_none(),
+        "{source} is {what}, which cannot be signed, and `trusted_keys` is set; \
+         make a file with `prompthost pack`, then sign it with `prompthost sign`"
+    );
+    let is_missing = matches!(source, Source::Path(path) if !path.exists());
+    ensure!(
+        is_library || is_missing || !config.selection.has_rules(),
+        "{source} is a component, so `include`, `exclude` and `rename` do not apply to it; \
+         use `hide` and `prefix`"
+    );
+    Ok(())
+}
+
+fn open_file(path: &Path, with_signature: bool) -> Result<Package> {
     let mut package = Package::from(Wasm::new(files::read(path, MAX_SIZE)?));
-    if needs_signature {
+    if with_signature {
         package.signature = signature::read_beside(path)?;
     }
     Ok(package)
 }
 
-fn pack_folder(path: &Path) -> Result<Package> {
-    let (wasm, files) = pack::folder(path)?;
-    Ok(Package {
-        files,
-        ..wasm.into()
-    })
-}
-
-/// A folder's digest changes with each edit and with each release of the packer, so a pinned
-/// version that it no longer gives comes from the store.
-fn open_folder(path: &Path, pin: Option<&str>) -> Result<Package> {
-    let packed = pack_folder(path);
-    let gives = |pin: &str| packed.as_ref().is_ok_and(|it| it.wasm.digest() == pin);
-    let Some(Ok(stored)) = pin
-        .filter(|pin| !gives(pin))
-        .map(|pin| Store::open().get(pin))
-    else {
-        return packed;
-    };
-    tracing::warn!(
-        "{} no longer gives its pinned version, which is served from the store; \
-         review the change with `prompthost update`",
-        path.display()
-    );
-    Ok(stored)
-}
-
 /// Takes the pinned bytes from the store, or else downloads and stores them.
 pub async fn open_remote(remote: &Remote, config: &PluginConfig) -> Result<Package> {
+    check_kind(config, config.source.is_library())?;
     let pin = config
-        .sha256
+        .pin
         .as_deref()
         .context("a remote plugin runs only when it is pinned; install it with `prompthost add`")?;
     let store = Store::open();
-    // One that the trusted keys refuse may have been signed anew since it was stored.
-    let refusal = match long_work::run(true, || store.get(pin)) {
-        Ok(package) => match verify(config, &package) {
-            Ok(_) => return Ok(package),
-            Err(refusal) => refusal,
+    let refusal = match remote {
+        Remote::Git(git) => match store.commit(pin, &git.path) {
+            Ok(objects) => match pack_commit(&objects, pin, git, config) {
+                Err(damage) if objects.is_damaged() => damage,
+                packed => return packed,
+            },
+            Err(absence) => absence,
         },
-        Err(absence) => absence,
+        // One that the trusted keys refuse may have been signed anew since it was stored.
+        _ => match long_work::run(true, || store.get(pin)) {
+            Ok(package) => match verify(config, &package) {
+                Ok(_) => return Ok(package),
+                Err(refusal) => refusal,
+            },
+            Err(absence) => absence,
+        },
     };
-    let fetch = download(remote, Some(pin), config.trusted_keys.is_some(), &|_, _| {});
-    let package = match fetch.await {
+    let package = match download(remote, config, Some(pin), &|_, _| {}).await {
         Ok(package) => package,
         Err(error) => bail!("{refusal:#}, and {error:#}"),
     };
@@ -134,9 +140,36 @@ pub async fn open_remote(remote: &Remote, config: &PluginConfig) -> Result<Packa
     Ok(package)
 }
 
+fn pack_commit(
+    objects: &Arc<Objects>,
+    id: &str,
+    git: &Git,
+    config: &PluginConfig,
+) -> Result<Package> {
+    long_work::run(true, || {
+        let (packed, subject) = git::pack(objects, id, &git.path, &config.selection)?;
+        let commit = Commit {
+            objects: objects.clone(),
+            path: git.path.clone(),
+            subject,
+            is_tag: false,
+            log: Vec::new(),
+        };
+        anyhow::Ok(Package {
+            pin: id.into(),
+            original: Original::Commit(commit),
+            ..Package::of_library(packed)?
+        })
+    })
+    .with_context(|| format!("{git} cannot be served"))
+}
+
 /// Enforces the pin and the trusted keys of `config`, and returns the key that signed the bytes.
 pub fn verify(config: &PluginConfig, package: &Package) -> Result<Option<String>> {
-    check_pin(config, package.wasm.digest())?;
+    // A folder may also be pinned by the component that it packs to.
+    if config.pin.as_deref() != Some(package.wasm.digest()) {
+        check_pin(config, &package.pin)?;
+    }
     let signer = |keys| signature::signer(keys, package);
     required_keys(config).map(signer).transpose()
 }
@@ -159,28 +192,51 @@ fn required_keys(config: &PluginConfig) -> Option<&[String]> {
 }
 
 fn check_pin(config: &PluginConfig, digest: &str) -> Result<()> {
-    match &config.sha256 {
+    match &config.pin {
         Some(pin) if pin != digest => bail!(
-            "its sha256 is {digest}, but it is pinned to {pin}; \
-             restore the plugin, or review the change with `prompthost update`"
+            "its {} is {digest}, but it is pinned to {pin}; \
+             restore the plugin, or review the change with `prompthost update`",
+            config.source.pin_key()
         ),
         _ => Ok(()),
     }
 }
 
-/// With a `pin`, a registry is asked for those bytes even if its tag has moved on.
+/// With a `pin`, a registry or a repository is asked for that version, and nobody is asked for a password.
 async fn download(
     remote: &Remote,
+    config: &PluginConfig,
     pin: Option<&str>,
-    needs_signature: bool,
     progress: Progress<'_>,
 ) -> Result<Package> {
-    let fetch = async {
-        match remote {
-            Remote::Https(url) => https::fetch(url, needs_signature, progress).await,
-            Remote::Oci(reference) => oci::pull(reference, pin, progress).await,
+    let (start, failed) = (Instant::now(), || format!("{remote} cannot be downloaded"));
+    match remote {
+        Remote::Https(url) => {
+            let fetch = https::fetch(
+                url,
+                &config.headers,
+                config.trusted_keys.is_some(),
+                progress,
+            );
+            download::in_time(start, fetch).await.with_context(failed)
         }
-    };
-    let package = download::in_time(Instant::now(), fetch).await;
-    package.with_context(|| format!("{remote} cannot be downloaded"))
+        Remote::Oci(reference) => {
+            let fetch = oci::pull(reference, pin, progress);
+            download::in_time(start, fetch).await.with_context(failed)
+        }
+        Remote::Git(git) => {
+            let wanted = pin.or(git.reference.as_deref()).unwrap_or("HEAD");
+            let (since, prompts) = match pin {
+                Some(_) => (None, Prompts::Never),
+                None => (config.pin.as_deref(), Prompts::Allowed),
+            };
+            let fetch = git::fetch(git, wanted, since, prompts, progress);
+            let fetched = download::in_time(start, fetch).await.with_context(failed)?;
+            let mut package = pack_commit(&fetched.objects, &fetched.id, git, config)?;
+            if let Original::Commit(commit) = &mut package.original {
+                (commit.is_tag, commit.log) = (fetched.is_tag, fetched.log);
+            }
+            Ok(package)
+        }
+    }
 }

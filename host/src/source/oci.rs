@@ -5,25 +5,25 @@ use std::{collections::BTreeMap, time::SystemTime};
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
 use base64::prelude::*;
 use bytes::Bytes;
-use docker_credential::{CredentialRetrievalError, DockerCredential};
 use oci_client::{
     Reference,
     client::{Config, ImageLayer},
     manifest::{OCI_IMAGE_MEDIA_TYPE, OciImageManifest, WASM_LAYER_MEDIA_TYPE},
-    secrets::RegistryAuth,
 };
 use prompthost_core::{
     grants::policy::is_loopback,
     long_work,
     model::{Wasm, sha256},
 };
-use serde_json::json;
+use serde::Deserialize;
+use serde_json::{Value, json};
 use tokio::time::Instant;
 use url::Url;
 use wasmparser::{Parser, Payload};
 
 use super::{
-    download::{self, Progress, SILENCE, in_time},
+    credentials,
+    download::{Progress, SILENCE, in_time},
     https,
     package::{MAX_SIZE, Package},
     registry::{Purpose, Repository},
@@ -48,7 +48,7 @@ pub async fn pull(reference: &str, pin: Option<&str>, progress: Progress<'_>) ->
     let bytes = repository
         .blob(&format!("sha256:{digest}"), MAX_SIZE, progress)
         .await?;
-    let package = download::package(bytes, signature);
+    let package = Package::downloaded(bytes, signature);
     ensure!(
         package.wasm.digest() == digest,
         "the registry sent other bytes than sha256 {digest}"
@@ -61,12 +61,9 @@ async fn describe(
     repository: &mut Repository,
     reference: &Reference,
 ) -> Result<(String, Option<String>)> {
-    let bytes = repository.manifest(version(reference)).await?;
-    if let Some(digest) = reference.digest() {
-        ensure!(
-            digest == format!("sha256:{}", sha256(&bytes)),
-            "the registry sent another manifest"
-        );
+    let mut bytes = manifest(repository, version(reference)).await?;
+    if let Ok(index) = serde_json::from_slice(&bytes) {
+        bytes = manifest(repository, &wasm_entry(index)?).await?;
     }
     let not_wasm = || {
         format!(
@@ -93,12 +90,67 @@ async fn describe(
     Ok((digest, signature))
 }
 
+/// One that is asked for by its digest is checked against it.
+async fn manifest(repository: &mut Repository, name: &str) -> Result<Vec<u8>> {
+    let bytes = repository.manifest(name).await?;
+    ensure!(
+        !name.contains(':') || name == format!("sha256:{}", sha256(&bytes)),
+        "the registry sent another manifest"
+    );
+    Ok(bytes)
+}
+
+/// An image index, or Docker's manifest list.
+#[derive(Deserialize)]
+struct Index {
+    manifests: Vec<Value>,
+}
+
+/// The digest of an index's manifest for Wasm. Builders list attestations beside it.
+fn wasm_entry(Index { manifests }: Index) -> Result<String> {
+    let is_for = |entry: &&Value, key: &str, value: &str| entry["platform"][key] == value;
+    let mut found = Vec::from_iter(manifests.iter().filter(|it| is_for(it, "os", "wasip2")));
+    if found.is_empty() {
+        found.extend(
+            manifests
+                .iter()
+                .filter(|it| is_for(it, "architecture", "wasm")),
+        );
+    }
+    if found.is_empty() {
+        found.extend(manifests.iter().filter(|it| it["platform"].is_null()));
+    }
+    let [entry] = found[..] else {
+        bail!(
+            "it is an image index with {} manifests for Wasm; name one as oci://REGISTRY/NAME@DIGEST",
+            found.len()
+        );
+    };
+    let digest = entry["digest"]
+        .as_str()
+        .and_then(crate::config::parse_digest);
+    Ok(format!(
+        "sha256:{}",
+        digest.context("its index has a digest that is not SHA-256")?
+    ))
+}
+
+/// The same repository under another tag.
+pub fn with_tag(reference: &str, tag: &str) -> Result<String> {
+    let reference = parse(reference)?;
+    Ok(format!(
+        "{}/{}:{tag}",
+        reference.registry(),
+        reference.repository()
+    ))
+}
+
 async fn find_signature(
     repository: &mut Repository,
     reference: &Reference,
     pin: &str,
 ) -> Option<String> {
-    for reference in [&lasting_tag(reference, &format!("sha256:{pin}")), reference] {
+    for reference in [&lasting_tag(reference, pin, true), reference] {
         match describe(repository, reference).await {
             Ok((found, Some(signature))) if found == pin => return Some(signature),
             _ => {}
@@ -128,15 +180,21 @@ pub async fn push(reference: &str, package: &Package) -> Result<()> {
         let mut repository = open(reference, Purpose::Push).await?;
         repository.put_blob(layers[0].data.clone()).await?;
         repository.put_blob(config.data).await?;
-        // The named tag comes last, so that a failure leaves it as it was.
-        let lasting = lasting_tag(reference, &layers[0].sha256_digest());
-        let lasting = package.signature.as_ref().map(|_| &lasting);
-        for reference in lasting.into_iter().chain([reference]) {
-            repository
-                .put_manifest(version(reference), manifest.clone())
-                .await?;
+        let digest = package.wasm.digest();
+        let lasting = lasting_tag(reference, digest, package.signature.is_some());
+        let put = repository
+            .put_manifest(version(&lasting), manifest.clone())
+            .await;
+        // Where tags are immutable, an earlier push of these bytes has taken it.
+        if put.is_err()
+            && !describe(&mut repository, &lasting)
+                .await
+                .is_ok_and(|it| it.0 == digest)
+        {
+            return put;
         }
-        Ok(())
+        // The named tag comes last, so that a failure leaves it as it was.
+        repository.put_manifest(version(reference), manifest).await
     };
     in_time(Instant::now(), upload).await
 }
@@ -148,9 +206,13 @@ fn parse(reference: &str) -> Result<Reference> {
         .map_err(|error| anyhow!("it is not an OCI reference ({error}); {fix}"))
 }
 
-/// A tag that keeps a signed version's manifest within reach after the named tag has moved on.
-fn lasting_tag(reference: &Reference, digest: &str) -> Reference {
-    let tag = format!("{}.minisig", digest.replace(':', "-"));
+/// A tag that keeps a version and its signature from being collected after the named tag has moved
+/// on. With no suffix, registries would take it for the list of a manifest's referrers.
+fn lasting_tag(reference: &Reference, digest: &str, is_signed: bool) -> Reference {
+    let tag = format!(
+        "sha256-{digest}.{}",
+        if is_signed { "minisig" } else { "wasm" }
+    );
     Reference::with_tag(
         reference.registry().into(),
         reference.repository().into(),
@@ -190,7 +252,7 @@ fn artifact_config(wasm: &Wasm) -> Result<Config> {
 
 async fn open(reference: &Reference, purpose: Purpose) -> Result<Repository> {
     let registry = reference.resolve_registry();
-    let credentials = long_work::run(true, || credentials(registry));
+    let credentials = long_work::run(true, || credentials::find(registry));
     Repository::new(reference, scheme(registry).await?, credentials, purpose)
 }
 
@@ -209,28 +271,4 @@ async fn scheme(registry: &str) -> Result<&'static str> {
         Ok(response) if response.status() != reqwest::StatusCode::BAD_REQUEST => "http",
         _ => "https",
     })
-}
-
-/// What `docker login` stored, directly or through a credential helper.
-fn credentials(registry: &str) -> RegistryAuth {
-    use CredentialRetrievalError::{ConfigNotFound, ConfigReadError, NoCredentialConfigured};
-    let server = match registry {
-        "index.docker.io" => "https://index.docker.io/v1/",
-        other => other,
-    };
-    match docker_credential::get_credential(server) {
-        Ok(DockerCredential::UsernamePassword(user, password)) => {
-            RegistryAuth::Basic(user, password)
-        }
-        // Azure, the main issuer of identity tokens, takes one as the password of this user.
-        Ok(DockerCredential::IdentityToken(token)) => {
-            RegistryAuth::Basic("00000000-0000-0000-0000-000000000000".into(), token)
-        }
-        Err(ConfigNotFound | ConfigReadError | NoCredentialConfigured) => RegistryAuth::Anonymous,
-        // A helper also fails when it merely has nothing stored, and its output may hold secrets.
-        Err(_) => {
-            tracing::debug!("Docker's credential helper gave nothing for {registry}");
-            RegistryAuth::Anonymous
-        }
-    }
 }

@@ -1,7 +1,7 @@
 //! The few requests of the OCI distribution specification that we need. `oci-client` has them too,
 //! but cannot bound what a registry answers.
 
-use std::{collections::HashMap, sync::LazyLock};
+use std::{collections::HashMap, sync::LazyLock, time::Duration};
 
 use anyhow::{Context as _, Result, bail, ensure};
 use bytes::Bytes;
@@ -13,12 +13,13 @@ use prompthost_core::{
 use regex::Regex;
 use reqwest::{
     Client, RequestBuilder, Response, StatusCode,
-    header::{ACCEPT, CONTENT_LENGTH, CONTENT_TYPE, LOCATION, WWW_AUTHENTICATE},
+    header::{ACCEPT, CONTENT_LENGTH, CONTENT_TYPE, LOCATION, RETRY_AFTER, WWW_AUTHENTICATE},
 };
 use serde::Deserialize;
 use url::Url;
 
 use super::{
+    credentials::Credentials,
     download::{Progress, SILENCE, TIME},
     https,
 };
@@ -27,7 +28,13 @@ use super::{
 const MAX_MANIFEST: u64 = 4 << 20;
 /// A token, or an error's body.
 const MAX_REPLY: u64 = 64 << 10;
-const MANIFEST_TYPES: &str = "application/vnd.oci.image.manifest.v1+json, application/vnd.docker.distribution.manifest.v2+json";
+const MANIFEST_TYPES: &str = "application/vnd.oci.image.manifest.v1+json, \
+    application/vnd.oci.image.index.v1+json, \
+    application/vnd.docker.distribution.manifest.v2+json, \
+    application/vnd.docker.distribution.manifest.list.v2+json";
+/// The pauses in seconds before a busy registry is asked again, unless it names one of its own.
+const PAUSES: [u64; 2] = [1, 2];
+const LONGEST_PAUSE: u64 = 10;
 
 #[derive(Clone, Copy)]
 pub enum Purpose {
@@ -40,7 +47,7 @@ pub struct Repository {
     registry: String,
     scope: String,
     root: Url,
-    credentials: RegistryAuth,
+    credentials: Credentials,
     /// What the registry has asked for so far.
     login: RegistryAuth,
 }
@@ -49,7 +56,7 @@ impl Repository {
     pub fn new(
         reference: &Reference,
         scheme: &str,
-        credentials: RegistryAuth,
+        credentials: Credentials,
         purpose: Purpose,
     ) -> Result<Self> {
         let (registry, repository) = (reference.resolve_registry(), reference.repository());
@@ -129,7 +136,12 @@ impl Repository {
                 .await;
         }
         let mut response = send(copy(), &self.login).await?;
-        if response.status() == StatusCode::UNAUTHORIZED && response.url().origin() == origin {
+        // One that is open to all in part may refuse the rest with no challenge.
+        let wants_login = match response.status() {
+            StatusCode::FORBIDDEN => self.login == RegistryAuth::Anonymous,
+            status => status == StatusCode::UNAUTHORIZED,
+        };
+        if wants_login && response.url().origin() == origin {
             let challenge = response.headers().get(WWW_AUTHENTICATE);
             let challenge = challenge.and_then(|it| it.to_str().ok());
             self.login = self.answer(challenge.unwrap_or_default()).await?;
@@ -151,7 +163,7 @@ impl Repository {
         static PARAMETER: LazyLock<Regex> =
             LazyLock::new(|| Regex::new(r#"(\w+)=(?:"([^"]*)"|([^,\s]*))"#).expect("it is valid"));
         if !challenge.to_ascii_lowercase().starts_with("bearer ") {
-            return Ok(self.credentials.clone());
+            return Ok(self.credentials.login.clone());
         }
         let parameters = PARAMETER.captures_iter(challenge).map(|it| it.extract().1);
         let parameters: HashMap<_, _> = parameters.map(|[key, value]| (key, value)).collect();
@@ -167,7 +179,7 @@ impl Repository {
         url.query_pairs_mut()
             .append_pair("scope", &self.scope)
             .extend_pairs(service);
-        let response = send(self.client.get(url), &self.credentials).await?;
+        let response = send(self.client.get(url), &self.credentials.login).await?;
         let body = https::body(self.accepted(response).await?, MAX_REPLY, &|_, _| {}).await;
         let issued = serde_json::from_slice::<Issued>(&body.context("its token cannot be read")?);
         let token = issued.ok().and_then(|it| it.token.or(it.access_token));
@@ -179,10 +191,6 @@ impl Repository {
     async fn accepted(&self, response: Response) -> Result<Response> {
         match response.status() {
             status if status.is_success() => Ok(response),
-            StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => bail!(
-                "the registry refused access; check the name, and run `docker login {}`",
-                self.registry
-            ),
             status => {
                 let body = https::body(response, MAX_REPLY, &|_, _| {})
                     .await
@@ -191,8 +199,20 @@ impl Repository {
                 let cause = body["errors"][0]["message"]
                     .as_str()
                     .map(|it| format!(": {}", quoted(it)));
+                let fix = match (status, &self.credentials.trouble) {
+                    (StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN, Some(trouble)) => {
+                        format!("; no login was sent, because of {trouble}")
+                    }
+                    (StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN, None) => {
+                        format!("; check the name, and run `docker login {}`", self.registry)
+                    }
+                    (StatusCode::TOO_MANY_REQUESTS, _) => {
+                        "; it limits the rate, so try later".into()
+                    }
+                    _ => String::new(),
+                };
                 bail!(
-                    "the registry answered {status}{}",
+                    "the registry answered {status}{}{fix}",
                     cause.unwrap_or_default()
                 )
             }
@@ -207,5 +227,18 @@ async fn send(request: RequestBuilder, login: &RegistryAuth) -> Result<Response>
         RegistryAuth::Basic(user, password) => request.basic_auth(user, Some(password)),
         RegistryAuth::Bearer(token) => request.bearer_auth(token),
     };
-    Ok(request.send().await.map_err(reqwest::Error::without_url)?)
+    let mut pauses = PAUSES.into_iter();
+    loop {
+        let copy = request.try_clone().expect("no body is a stream");
+        let response = copy.send().await.map_err(reqwest::Error::without_url)?;
+        let is_busy = matches!(response.status().as_u16(), 429 | 502..=504);
+        let asked = response.headers().get(RETRY_AFTER);
+        let asked = asked.and_then(|it| it.to_str().ok()?.parse().ok());
+        match pauses.next().map(|usual| asked.unwrap_or(usual)) {
+            Some(pause) if is_busy && pause <= LONGEST_PAUSE => {
+                tokio::time::sleep(Duration::from_secs(pause)).await;
+            }
+            _ => return Ok(response),
+        }
+    }
 }

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, fs, path::PathBuf, sync::LazyLock};
 use minijinja::{ErrorKind, Value, value::Rest};
 
 use prompthost_core::model::{Prompt, Values, is_shallow};
-use prompthost_pack::{Library, Losses, Report};
+use prompthost_pack::{Audience, Disk, Library, Report, Selection, Tree};
 use prompthost_pack_format::{Body, Piece, jinja::environment, text as runtime};
 
 /// Only these are written, so that no input chooses a path.
@@ -67,7 +67,9 @@ fn pack(files: &Files, save: impl Fn(&str) -> String) -> (Library, Report) {
     for (path, text) in files {
         fs::write(FOLDER.join(path), save(text)).unwrap();
     }
-    let read = Library::read(&FOLDER, Losses::Find).unwrap();
+    let selection = Selection::default();
+    let tree = Tree::walk(&Disk, &FOLDER, &selection.exclude, selection.layout).unwrap();
+    let read = Library::read(tree, &selection, Audience::Shared).unwrap();
     for path in files.keys() {
         fs::remove_file(FOLDER.join(path)).unwrap();
     }

@@ -7,15 +7,13 @@ fn path(name: &str) -> String {
 }
 
 #[test]
-fn a_first_config_keeps_the_built_in_plugins_and_pins_the_new_one() {
+fn a_first_config_holds_only_the_new_plugin_pinned() {
     let project = Project::empty();
     let pin = pack(&project, "My ${Notes}.wasm", "Hello.");
     let added = project.run(&["add", "My ${Notes}.wasm"]).exits(0);
     assert_mentions(&added.stdout, &["greet", &pin, "added my-notes"]);
-    assert_mentions(
-        &config(&project),
-        &["builtin:meal-planner", "[plugins.my-notes]", &pin],
-    );
+    assert_mentions(&config(&project), &["[plugins.my-notes]", &pin]);
+    assert_eq!(config(&project).matches("[plugins.").count(), 1);
     assert_greets(&project, "Hello.");
     flip_a_byte(&project.path("My ${Notes}.wasm"));
     assert_mentions(

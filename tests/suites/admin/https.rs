@@ -97,6 +97,8 @@ fn a_bad_download_names_its_cause_and_changes_nothing() {
         ("200 OK\r\nContent-Length: 7", "broke off"),
         (&too_long, "over the limit of 256.0 MiB"),
         (&format!("302 Found\r\nLocation: {url}"), "over 10 times"),
+        ("302 Found\r\nLocation: http://127.0.0.1:1/", "not https"),
+        ("401 Unauthorized", "--header"),
         (
             "302 Found\r\nLocation: http://plugins.invalid/",
             "not https",
@@ -145,4 +147,40 @@ fn a_signature_past_its_size_is_refused_from_a_file_or_a_url() {
             assert_mentions(&run(&project, &["add", source]).exits(1).stderr, &[cause]);
         }
     }
+}
+
+#[test]
+fn a_header_opens_a_private_download_and_follows_no_redirect_to_another_server() {
+    let project = Project::empty();
+    let storage = Server::https(&project);
+    pack(&project, "a.wasm", "Hello.");
+    offer(&project, "a.wasm");
+    let file = format!("https://{}/www/a.wasm", storage.address);
+    let other = Backend::start(move |_| reply(302, &[("Location", &file)], ""));
+    let next = other.url("/a.wasm");
+    let forge = Backend::start(move |request| match request.headers.get("private-token") {
+        Some(token) if token == "open sesame" && request.target == "/a.wasm" => {
+            reply(302, &[("Location", &next)], "")
+        }
+        _ => reply(401, &[], ""),
+    });
+    let run = |args: &[&str]| {
+        let mut command = online(&project, args);
+        command.env("SSL_CERT_FILE", project.path("ca.pem"));
+        Outcome::of(command.env("FORGE_TOKEN", "open sesame"))
+    };
+    let url = forge.url("/a.wasm");
+    run(&["add", &url]).exits(1);
+    run(&["add", &url, "--header", "Private-Token: ${FORGE_TOKEN}"]).exits(0);
+    assert_mentions(&config(&project), &["${FORGE_TOKEN}"]);
+    fs::remove_dir_all(project.path("data-home")).unwrap();
+    run(&["get", "greet"]).exits(0);
+    run(&["update", "--source", &other.url("/b.wasm"), "--yes"]).exits(0);
+    assert!(!config(&project).contains("headers"));
+    assert!(
+        other
+            .requests()
+            .iter()
+            .all(|it| !it.headers.contains_key("private-token"))
+    );
 }

@@ -1,10 +1,14 @@
-//! Installing, signing and publishing plugins. These tests run `minisign`, `docker-registry` and
+//! Installing, signing and publishing plugins. These tests run `git`, `minisign`, `docker-registry` and
 //! `openssl`, all on loopback.
 
 mod add;
 mod edits;
+mod folders;
+mod git;
+mod git_logins;
 mod https;
 mod registry;
+mod repository;
 mod servers;
 mod signing;
 mod update;

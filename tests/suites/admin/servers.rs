@@ -133,11 +133,13 @@ pub fn log_in(project: &Project, registry: &Server) {
     );
 }
 
-/// The binary, with only the project's Docker logins and no proxy.
+/// The binary, with only the project's Docker and Podman logins and no proxy.
 pub fn online(project: &Project, args: &[&str]) -> Command {
     let mut command = project.command(args);
     command
         .env("DOCKER_CONFIG", project.path("docker"))
+        .env_remove("REGISTRY_AUTH_FILE")
+        .env("XDG_RUNTIME_DIR", project.path("run"))
         .env("NO_PROXY", "127.0.0.1");
     command
 }

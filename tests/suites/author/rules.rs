@@ -147,6 +147,19 @@ fn exports() {
 }
 
 #[test]
+fn files() {
+    let project = Project::empty();
+    project.write("lib/good.md", "Good");
+    let check = || project.run(&["check", "lib"]);
+    assert_mentions(&check().exits(0).stdout, &["ok       files"]);
+    project.write("lib/open.md", "---\nname: x\n");
+    assert_mentions(
+        &check().exits(1).stdout,
+        &["FAILED   files", "open.md:1", "ok       prompts-render"],
+    );
+}
+
+#[test]
 fn cases() {
     let project = project("[[case]]\nread = 'note://welcome'\ntext = 'Go away.'");
     Report::of(&project, &[]).expect("cases", "failed", &["line 1", "-Go away.", "+Welcome."]);
@@ -158,7 +171,7 @@ fn the_fixture_breaks_no_rule_until_it_is_told_to() {
     report.expect_clean();
     assert_eq!(
         report.with_status("not-applicable"),
-        ["links-resolve", "cases"]
+        ["files", "links-resolve", "cases"]
     );
 }
 

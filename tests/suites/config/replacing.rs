@@ -154,6 +154,6 @@ fn a_folder_is_followed_at_every_depth() {
     eventually("the edit is served", || {
         first_text(&client.get("a.b.two", json!({})).unwrap()) == "Edited."
     });
-    project.write("prompthost/notes/.gitignore", "a/");
+    project.write("prompthost/notes/prompthost-pack.toml", "exclude = ['a/']");
     comes_to_list(&mut client, &["one"]);
 }

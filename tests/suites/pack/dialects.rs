@@ -29,7 +29,7 @@ fn only_a_dialects_own_placeholders_are_replaced() {
     assert_eq!(text(client, "plain", json!({})), format!("\n``  {others}"));
     assert_eq!(
         text(client, "escaped", json!({ "arguments": "v" })),
-        r"$ARGUMENTS \\v \$1 \$HOME"
+        r"$ARGUMENTS \\v $1 \$HOME"
     );
     assert_eq!(
         text(client, "git.fix", json!({ "args": value })),

@@ -17,10 +17,6 @@ fn a_folder_is_served_as_its_pack_would_be() {
         text(&mut library.0.serve(), "hello", arguments),
         "Hello you all"
     );
-
-    library.write("bad.md", "---\nname: x\n");
-    let failed = library.0.run(&["list", "--plugin", "lib"]).exits(1);
-    assert_mentions(&failed.stderr, &["bad.md:1", "never ends"]);
 }
 
 #[test]
@@ -75,7 +71,10 @@ fn a_served_folder_follows_its_files_and_survives_a_bad_one() {
 
     library.write("bad.md", "---\nname: x\n");
     client.logged("bad.md:1");
-    assert_eq!(text(client, "hello", json!({})), "New");
+    library.write("hello.md", "Newer");
+    eventually("edits are still served", || {
+        text(client, "hello", json!({})) == "Newer"
+    });
 }
 
 #[test]

@@ -68,8 +68,8 @@ fn private_and_unrelated_files_are_skipped_and_listed() {
         ("mine.md", "git"),
         ("out.md", "leaves"),
         ("broken.md", "broken"),
-        ("unhide.md", "not packed"),
-        ("sub/loop", "not packed"),
+        ("unhide.md", "neither a prompt file"),
+        ("sub/loop", "holds it"),
     ] {
         let skipped = item(&report["skipped"], "file", file);
         assert_mentions(skipped["message"].as_str().unwrap(), &[reason]);
@@ -130,7 +130,7 @@ fn what_does_not_carry_over_is_reported_and_fails_strict() {
             3,
             "allowed-tools",
         ),
-        ("d.md", "Review PR #$1", 1, "positional"),
+        ("d.md", "Review PR #$1", 1, "argument-hint"),
         ("e.toml", "prompt = '''\nx\n!{touch ran}'''", 3, "not run"),
         (
             "j.md",
@@ -198,7 +198,10 @@ fn every_unusable_file_is_named_and_the_old_output_is_kept() {
 #[test]
 fn the_wrong_folder_or_output_is_explained() {
     let library = Library::of(&[(".claude/commands/a.md", "x")]);
-    assert_mentions(&library.refusal(), &["no prompt files", ".claude/commands"]);
+    assert_mentions(
+        &library.pack(&["--layout", "plain"]).exits(1).stderr,
+        &["no prompt files"],
+    );
     let pack = |dir, output| library.0.run(&["pack", dir, "-o", output]);
     pack("lib/.claude/commands", "new/out.wasm").exits(0);
     assert_mentions(

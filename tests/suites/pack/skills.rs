@@ -127,7 +127,7 @@ fn a_skills_own_folder_packs_and_never_holds_its_last_result() {
 fn two_skills_never_share_a_uri() {
     let library = Library::of(&[("a/SKILL.md", PDF), ("b/SKILL.md", PDF)]);
     assert_mentions(
-        &library.refusal(),
+        &library.pack(&["--layout", "plain"]).exits(1).stderr,
         &["a/SKILL.md", "b/SKILL.md", "skill://pdf/SKILL.md"],
     );
 }

@@ -182,7 +182,10 @@ fn the_declared_free_text_takes_the_rest_of_the_line_and_no_word_is_lost() {
         "prompthost/prompts/fixed.md",
         template("{ a: { choices: [x], free_text: true }, b: }"),
     );
-    assert_mentions(&project.run(&["list"]).exits(1).stderr, &["takes any text"]);
+    assert_mentions(
+        &project.run(&["list"]).stderr,
+        &["skipped fixed.md", "takes any text"],
+    );
 }
 
 #[test]

@@ -115,3 +115,25 @@ pub fn in_units(bytes: usize) -> String {
         .to_string()
         .replace(".0 ", " ")
 }
+
+/// Such as `1 file` or `2 files`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// The fix for a line that does not parse, if it has characters that only look like the right ones.
+pub fn mistyped(line: &str) -> Option<&'static str> {
+    if line.contains(['“', '”', '‘', '’']) {
+        Some("replace the curly quotes with straight ones")
+    } else if line.contains(['\u{a0}', '\u{202f}', '\u{3000}']) {
+        Some("replace the no-break or wide spaces with plain ones")
+    } else {
+        None
+    }
+}
+
+/// Whether these bytes are what Git LFS leaves in place of a file that it has not fetched.
+pub fn is_lfs_pointer(bytes: &[u8]) -> bool {
+    // Its specification keeps a pointer below this size.
+    bytes.len() < 1024 && bytes.starts_with(b"version https://git-lfs.github.com/spec/")
+}

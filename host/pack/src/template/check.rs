@@ -17,7 +17,7 @@ use prompthost_core::model::{
 use prompthost_pack_format::jinja::{bundled_path, environment};
 
 use super::screen;
-use crate::{front_matter::Document, report::Remark, walk::Sources};
+use crate::{front_matter::Document, report::Remark, source::Sources};
 
 /// The runtime's functions that add to the prompt instead of giving a value.
 const ACTIONS: [&str; 7] = [
@@ -46,6 +46,13 @@ pub struct Needs {
     pub templates: BTreeMap<String, String>,
     pub partials: BTreeSet<String>,
     pub resources: BTreeSet<String>,
+}
+
+impl Needs {
+    /// Whether a template includes or bundles the file.
+    pub fn holds(&self, path: &str) -> bool {
+        self.partials.contains(path) || self.resources.contains(path)
+    }
 }
 
 pub fn check(
@@ -137,7 +144,7 @@ impl Checker<'_> {
         let template = environment.template_from_str(&text).map_err(|error| {
             let cause = error.detail().unwrap_or_default();
             let message = format!("{}: {cause}", error.kind());
-            Remark::at(path, error.line().unwrap_or(1), message)
+            Remark::of_syntax(path, &text, error.line().unwrap_or(1), &message)
         })?;
         let code = Code::new(path, &get_compiled_template(&template).instructions);
         self.including.push(path.into());
@@ -196,6 +203,9 @@ impl Checker<'_> {
                 let operands = count.and_then(|count| code.constants(at, count));
                 return self.call(name, count, operands).or_else(refuse);
             }
+            Instruction::CallMethod(name, _) if !self.has_method(name) => {
+                return refuse(no_method(name));
+            }
             Instruction::ApplyFilter(name, ..) if !self.knows("filter", name) => {
                 return refuse(format!("there is no filter `{name}`"));
             }
@@ -220,6 +230,13 @@ impl Checker<'_> {
 
     fn is_argument(&self, name: &str) -> bool {
         self.arguments.iter().any(|argument| argument.name == name)
+    }
+
+    /// Only a loop has methods, but a macro of an imported file is called like one.
+    fn has_method(&self, name: &str) -> bool {
+        let (macro_head, assignment) = (format!("macro {name}"), format!("set {name}"));
+        let defines = |text: &String| text.contains(&macro_head) || text.contains(&assignment);
+        matches!(name, "cycle" | "changed") || self.needs.templates.values().any(defines)
     }
 
     fn knows(&self, what: &str, name: &str) -> bool {
@@ -303,6 +320,10 @@ impl Checker<'_> {
                 quoted(path)
             ));
         }
+        if self.needs.resources.contains(path) {
+            return Ok(());
+        }
+        (self.sources[path].bytes()).map_err(|problem| problem.to_string())?;
         self.needs.resources.insert(path.into());
         Ok(())
     }
@@ -345,4 +366,18 @@ impl Checker<'_> {
         };
         Err(format!("the folder has no file {}; {fix}", quoted(path)))
     }
+}
+
+/// Python's Jinja has the methods of Python's values.
+fn no_method(name: &str) -> String {
+    let instead = match name {
+        "strip" | "lstrip" | "rstrip" => "`| trim`".into(),
+        "splitlines" => "`| lines`".into(),
+        "startswith" => "`is startingwith(...)`".into(),
+        "endswith" => "`is endingwith(...)`".into(),
+        "capitalize" | "format" | "items" | "join" | "lower" | "replace" | "split" | "title"
+        | "upper" => format!("`| {name}`"),
+        _ => "a filter".into(),
+    };
+    format!("there is no method or imported macro `{name}`; use {instead}")
 }

@@ -8,6 +8,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail};
+use prompthost_core::model::text::mistyped;
 use prompthost_core::{
     grants::DirGrant,
     model::{
@@ -71,8 +72,13 @@ impl Cases {
     pub fn read(path: &Path) -> Result<Self> {
         let shown = path.display();
         let text = read_text(path)?;
-        let written: Written =
-            toml::from_str(&text).with_context(|| format!("{shown} is not a valid cases file"))?;
+        let written: Written = toml::from_str(&text).map_err(|error| {
+            let before = &text[..error.span().map_or(0, |span| span.start)];
+            let line = text.lines().nth(before.matches('\n').count());
+            let fix = line.and_then(mistyped).map(|fix| format!(" ({fix})"));
+            let fix = fix.unwrap_or_default();
+            anyhow::Error::new(error).context(format!("{shown} is not a valid cases file{fix}"))
+        })?;
         let folder = Folder(
             std::path::absolute(path)?
                 .parent()

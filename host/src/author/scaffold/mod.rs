@@ -9,7 +9,7 @@ mod tools;
 use std::path::Path;
 
 use prompthost_core::model::Wasm;
-use prompthost_pack as pack;
+use prompthost_pack::{self as pack, Audience, Selection};
 
 pub use self::{edits::Sources, language::Language, starter::create};
 
@@ -18,7 +18,7 @@ impl Language {
     /// writes to standard error.
     pub fn build(self, project: &Path) -> anyhow::Result<Wasm> {
         match self {
-            Self::Markdown => pack::folder(project).map(|(wasm, _)| wasm),
+            Self::Markdown => pack_strictly(project),
             Self::Rust => cargo::build(project),
             Self::Python => tools::componentize_py(project),
             Self::TypeScript => tools::jco(project),
@@ -34,4 +34,11 @@ impl Language {
         };
         tool.local.map(|local| local.install)
     }
+}
+
+fn pack_strictly(project: &Path) -> anyhow::Result<Wasm> {
+    let (wasm, account) =
+        pack::from_disk(project, &Selection::default(), Audience::Shared)?.served()?;
+    account.refuse_problems()?;
+    Ok(wasm)
 }

@@ -7,25 +7,36 @@ use prompthost_core::model::{
     Manifest,
     text::{escape_block, quoted},
 };
+use prompthost_pack::{Audience, Selection};
 use serde_json::json;
 
-use super::review::{self, Trial};
+use super::{
+    address::{self, Within},
+    review::{self, Trial},
+};
 use crate::{
     author,
     catalog::{Catalog, Clash, Entry, Failure},
     cli::{
-        options::{Global, Usage},
-        output,
+        options::{Global, Usage, pair},
+        output, selection,
     },
-    config::{self, Config, Editor, Exposure, NewPlugin, PluginConfig, ServerConfig, Source},
+    config::{
+        self, Config, ConfigError, Editor, Exposure, NewPlugin, PluginConfig, Remote, ServerConfig,
+        Source,
+    },
     loader,
-    source::{self, Store},
+    source::{self, History, Package, Store, Version},
 };
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A .wasm file, a folder of prompts, https://..., oci://... or builtin:NAME
+    /// OWNER/REPO, a git URL, a folder or file of prompts, a .wasm file, https://..., oci://... or builtin:NAME
     source: String,
+    #[command(flatten)]
+    within: Within,
+    #[command(flatten)]
+    selection: selection::Options,
     /// Its name in the config [default: from the source]
     #[arg(long)]
     name: Option<String>,
@@ -35,6 +46,9 @@ pub struct Args {
     /// Leave a local plugin unpinned, so that the server follows its edits
     #[arg(long, conflicts_with = "sha256")]
     no_pin: bool,
+    /// Send a header with the download; write a secret as ${VAR}, in single quotes
+    #[arg(long = "header", value_name = "NAME: VALUE", value_parser = header)]
+    headers: Vec<(String, String)>,
     /// Give it a setting; the value is TOML, or else text
     #[arg(long = "set", value_name = "KEY=VALUE", value_parser = pair)]
     settings: Vec<(String, String)>,
@@ -59,35 +73,38 @@ fn digest(text: &str) -> Result<String, &'static str> {
     config::parse_digest(text).ok_or("a sha256 has 64 hex digits")
 }
 
-fn pair(text: &str) -> Result<(String, String), &'static str> {
-    let (key, value) = text.split_once('=').ok_or("it needs an `=`")?;
-    Ok((key.to_owned(), value.to_owned()))
+fn header(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once([':', '=']).ok_or("it needs a `:`")?;
+    Ok((name.trim().to_owned(), value.trim().to_owned()))
+}
+
+/// A plugin that has been fetched, and the table that it is to get.
+struct Candidate {
+    name: String,
+    table: NewPlugin,
+    config: PluginConfig,
+    package: Package,
+    /// The config without it.
+    others: Config,
 }
 
 pub async fn run(args: Args, global: &Global) -> Result<ExitCode> {
     let editor = Editor::find(global.config_path.as_deref(), true)?;
-    let source = Source::parse(&args.source, Path::new(""))?;
-    if args.no_pin && matches!(source, Source::Remote(_)) {
-        bail!(Usage(
-            "a remote plugin must be pinned; leave out --no-pin".into()
-        ));
-    }
-    let name = args.name.clone().unwrap_or_else(|| source.default_name());
-    let mut table = args.table(&source)?;
-    let (plugin, others) = preview(&editor, &name, &table)?;
-    let plugin = PluginConfig {
-        sha256: args.sha256.clone(),
-        ..plugin
-    };
-
-    let package = review::fetch(&plugin).await?;
-    source::verify(&plugin, &package).with_context(|| format!("plugin {name:?} is refused"))?;
-    let trial = review::try_out(&name, &package.wasm, &plugin).await?;
+    let is_first = !editor.path().exists();
+    let Candidate {
+        name,
+        mut table,
+        mut config,
+        package,
+        others,
+    } = find(&args, &editor).await?;
+    config.pin.clone_from(&args.sha256);
+    source::verify(&config, &package).with_context(|| format!("plugin {name:?} is refused"))?;
+    let trial = review::try_out(&name, &package.wasm, &config).await?;
     let clashes = clashes(&name, &trial.manifest, &others).await;
-    let hazards = author::hazards(&name, &package.wasm, &plugin.settings).await;
-    let digest = package.wasm.digest();
+    let hazards = author::hazards(&name, &package.wasm, &config.settings).await;
     if !args.json {
-        output::line(escape_block(&summary(&trial, &plugin, &clashes)))?;
+        output::line(escape_block(&summary(&trial, &package, &config, &clashes)))?;
         hazards
             .iter()
             .try_for_each(|it| output::line(escape_block(it)))?;
@@ -97,26 +114,83 @@ pub async fn run(args: Args, global: &Global) -> Result<ExitCode> {
     }
 
     // A built-in plugin changes with the binary, so a pin would only break it.
-    let pinned = !args.no_pin && !matches!(source, Source::Builtin(_));
-    table.sha256 = pinned.then(|| digest.to_owned());
+    let pinned = !args.no_pin && !matches!(config.source, Source::Builtin(_));
+    table.pin = pinned.then(|| (config.source.pin_key(), package.pin.clone()));
     if pinned {
         Store::open().put(&package)?;
     }
-    editor.edit(|draft| draft.add(&name, &table))?;
+    editor.edit(|draft| {
+        draft.add(&name, &table)?;
+        let version = pinned.then(|| Version::pinned_now(&package, &config.source));
+        (version.iter()).try_for_each(|it| History::of(editor.path(), &name).record(it))
+    })?;
     if args.json {
         output::json(&json!({
             "name": name,
             "pinned": pinned,
+            "pin": table.pin.map(|(_, pin)| pin),
             "config": editor.path().display().to_string(),
             "plugin": trial.inspection,
+            "library": package.account,
             "clashes": clashes,
             "warning": trial.warning(),
             "hazards": hazards,
         }))?;
-    } else {
-        output::line(format!("added {name} to {}", editor.path().display()))?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    output::line(format!("added {name} to {}", editor.path().display()))?;
+    if is_first {
+        output::line(
+            "only what this new config lists is served; `add builtin:NAME` adds a built-in plugin",
+        )?;
     }
     Ok(ExitCode::SUCCESS)
+}
+
+async fn find(args: &Args, editor: &Editor) -> Result<Candidate> {
+    let source = address::parse(&args.source, &args.within).await?;
+    let repository = address::as_repository(&source).filter(|_| args.headers.is_empty());
+    let first = fetch(source, args, editor).await;
+    let is_component = |it: &Candidate| it.package.wasm.bytes().starts_with(b"\0asm");
+    let Some(repository) = repository.filter(|_| !first.as_ref().is_ok_and(is_component)) else {
+        return first;
+    };
+    match (first, fetch(repository, args, editor).await) {
+        (_, Ok(candidate)) => Ok(candidate),
+        (Err(error), _) if error.is::<Usage>() || error.is::<ConfigError>() => Err(error),
+        (Err(error), Err(other)) => bail!("{error:#}\n  and as a repository, {other:#}"),
+        (Ok(_), Err(other)) => {
+            bail!("it is not a WebAssembly file, and as a repository, {other:#}")
+        }
+    }
+}
+
+async fn fetch(source: Source, args: &Args, editor: &Editor) -> Result<Candidate> {
+    if args.no_pin && matches!(source, Source::Remote(_)) {
+        bail!(Usage(
+            "a remote plugin must be pinned; leave out --no-pin".into()
+        ));
+    }
+    if args.sha256.is_some() && source.git().is_some() {
+        bail!(Usage(
+            "a repository is pinned by commit; give that with --ref".into()
+        ));
+    }
+    let name = args.name.clone().unwrap_or_else(|| source.default_name());
+    let table = args.table(&source)?;
+    let (mut config, others) = preview(editor, &name, &table)?;
+    config.pin = None;
+    // A password in the URL serves this one fetch.
+    if let (Source::Remote(Remote::Git(git)), Some(typed)) = (&mut config.source, source.git()) {
+        git.login = git.login.take().or(typed.login.clone());
+    }
+    Ok(Candidate {
+        package: review::fetch(&config, Audience::Local).await?,
+        name,
+        table,
+        config,
+        others,
+    })
 }
 
 impl Args {
@@ -131,10 +205,13 @@ impl Args {
             }
             Ok((name.clone(), review::path_text(&path)?))
         };
+        let selection = Some(self.selection.parse()?);
         Ok(NewPlugin {
-            source: review::source_text(source, &self.source)?,
+            source: review::written(source, &self.source)?,
             // Stands in until the bytes are known, since a remote source is invalid without one.
-            sha256: Some("0".repeat(64)),
+            pin: Some((source.pin_key(), "0".repeat(64))),
+            selection: selection.filter(|it| source.is_library() || *it != Selection::default()),
+            headers: self.headers.clone(),
             settings: self.settings.clone(),
             dirs: self.dirs.iter().map(dir).collect::<Result<_>>()?,
             http: self.http.clone(),
@@ -157,8 +234,16 @@ fn preview(editor: &Editor, name: &str, table: &NewPlugin) -> Result<(PluginConf
     Ok((plugin, config))
 }
 
-fn summary(trial: &Trial, plugin: &PluginConfig, clashes: &[Clash]) -> String {
+fn summary(trial: &Trial, package: &Package, plugin: &PluginConfig, clashes: &[Clash]) -> String {
     let mut lines = vec![trial.inspection.to_string(), String::new()];
+    if let Some(commit) = package.commit() {
+        lines.push(format!(
+            "commit {}: {}",
+            package.pin,
+            quoted(&commit.subject)
+        ));
+    }
+    lines.extend(package.account.iter().flat_map(|account| account.lines()));
     lines.extend(clashes.iter().map(|clash| {
         format!(
             "clash: {} is offered by {}; each is served under its plugin's name",
@@ -181,6 +266,7 @@ async fn clashes(name: &str, manifest: &Arc<Manifest>, others: &Config) -> Vec<C
     entries.push(Entry {
         name: name.to_owned(),
         exposure: Exposure::default(),
+        account: None,
         state: Err(Failure {
             cause: String::new(),
             last_known: Some(manifest.clone()),

@@ -1,9 +1,12 @@
 //! The commands that install and manage plugins.
 
 mod add;
+mod address;
+mod history;
 mod push;
 mod review;
 mod sign;
+mod target;
 mod update;
 
 use std::process::ExitCode;
@@ -13,10 +16,12 @@ use crate::config::Editor;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Install a plugin, pinned by its sha256
+    /// Install a library or a plugin, pinned to the version that you review
     Add(add::Args),
     /// Review and pin a plugin's new version, or go back to an old one
     Update(update::Args),
+    /// List the versions that a plugin has been pinned to
+    History(history::Args),
     /// Take a plugin out of the config
     Remove(Named),
     /// Serve a disabled plugin again
@@ -40,6 +45,7 @@ pub async fn run(command: Command, global: &Global) -> anyhow::Result<ExitCode> 
     match command {
         Command::Add(args) => return add::run(args, global).await,
         Command::Update(args) => return update::run(args, &editor()?).await,
+        Command::History(args) => history::run(args, &editor()?)?,
         Command::Push(args) => push::run(args).await?,
         Command::Sign(args) => sign::run(&args)?,
         Command::Remove(Named { name }) => {

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context as _, Result, bail};
+use prompthost_pack::Audience;
 
 use super::review;
 use crate::{
@@ -27,7 +28,11 @@ pub async fn run(args: Args) -> Result<()> {
         ));
     };
     let config = PluginConfig::new(Source::parse(&args.plugin, here)?);
-    let package = review::fetch(&config).await?;
+    let package = review::fetch(&config, Audience::Shared).await?;
+    if let Some(account) = &package.account {
+        account.refuse_problems()?;
+        account.lines().iter().try_for_each(output::line)?;
+    }
     review::try_out(&config.source.default_name(), &package.wasm, &config).await?;
     let pushed = source::push(&reference, &package).await;
     pushed.with_context(|| format!("nothing was pushed to oci://{reference}"))?;

@@ -6,23 +6,25 @@ use std::{
     sync::Arc,
 };
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, bail};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use prompthost_core::{
     declared::Flaw,
     model::{Manifest, Wasm},
 };
+use prompthost_pack::Audience;
+use tokio::signal::unix::{SignalKind, signal};
 
 use crate::{
     author::{Inspection, inspect},
     catalog::ValidatedPlugin,
-    config::{PluginConfig, Source},
+    config::{PluginConfig, Remote, Source, Written},
     sandbox::Sandbox,
     source::{self, Package},
 };
 
 /// What the source holds now. A download shows its progress on a terminal.
-pub async fn fetch(config: &PluginConfig) -> Result<Package> {
+pub async fn fetch(config: &PluginConfig, audience: Audience) -> Result<Package> {
     let style = ProgressStyle::with_template("{bar:40} {bytes}/{total_bytes} {bytes_per_sec}")?;
     let bar = ProgressBar::no_length()
         .with_style(style)
@@ -31,7 +33,29 @@ pub async fn fetch(config: &PluginConfig) -> Result<Package> {
         bar.set_length(total.unwrap_or(received));
         bar.set_position(received);
     };
-    source::fetch(config, &progress).await
+    if config.source.git().is_none() {
+        return source::fetch(config, audience, &progress).await;
+    }
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
+    let stopped = async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    };
+    // Dropping the fetch stops git and deletes what it has written.
+    let mut stopped = Box::pin(stopped);
+    let fetched = tokio::select! {
+        fetched = source::fetch(config, audience, &progress) => fetched,
+        () = &mut stopped => bail!("it was interrupted, and nothing has changed"),
+    };
+    // A signal's default action cannot be had back.
+    tokio::spawn(async {
+        stopped.await;
+        std::process::exit(130);
+    });
+    fetched
 }
 
 /// A plugin that compiled and whose declarations are valid.
@@ -78,11 +102,24 @@ pub fn ask(question: &str) -> io::Result<Option<bool>> {
 }
 
 /// How a source that was typed on the command line is written in the config.
-pub fn source_text(source: &Source, typed: &str) -> Result<String> {
-    match source {
-        Source::Path(path) => path_text(path),
-        _ => Ok(typed.to_owned()),
-    }
+pub fn written(source: &Source, typed: &str) -> Result<Written> {
+    let text = match source {
+        Source::Path(path) => path_text(path)?,
+        // A password that is typed as a variable stays one.
+        Source::Remote(Remote::Git(_)) if !(typed.starts_with("git+") && typed.contains("${")) => {
+            source.to_string()
+        }
+        _ => typed.to_owned(),
+    };
+    let git = source.git();
+    Ok([
+        ("source", Some(text)),
+        ("ref", git.and_then(|git| git.reference.clone())),
+        (
+            "path",
+            git.map(|git| git.path.clone()).filter(|it| !it.is_empty()),
+        ),
+    ])
 }
 
 /// A path as config text, in which `${` would start a variable.

@@ -33,9 +33,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    if args.plugin.is_dir() {
+    if Source::Path(args.plugin.clone()).is_library() {
         bail!(Usage(
-            "a folder cannot be signed; make a file of it with `prompthost pack`".into()
+            "a folder or file of prompts cannot be signed; make a file of it with `prompthost pack`".into()
         ));
     }
     let key = config::resolve(&args.key, Path::new(""));
@@ -46,7 +46,7 @@ pub fn run(args: &Args) -> Result<()> {
             key.display()
         )));
     }
-    let wasm = source::load(&PluginConfig::new(Source::Path(args.plugin.clone())))?;
+    let wasm = source::load(&PluginConfig::new(Source::Path(args.plugin.clone())))?.wasm;
     let signed = source::sign(&wasm, &key, || password(args.password_stdin))?;
     let path = source::signature_path(&args.plugin);
     files::write_atomically(&path, signed.signature.as_bytes(), 0o644)?;

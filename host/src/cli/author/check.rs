@@ -50,7 +50,7 @@ pub(in crate::cli) async fn check_and_report(
 }
 
 async fn report(args: Args) -> anyhow::Result<bool> {
-    let (source, wasm) = load(&args.plugin).await?;
+    let (source, package) = load(&args.plugin).await?;
     let own_cases = || match &source {
         Source::Path(path) => Cases::find(path),
         _ => None,
@@ -61,7 +61,7 @@ async fn report(args: Args) -> anyhow::Result<bool> {
     } else {
         Snapshots::Compare
     };
-    let report = check(&source.default_name(), &wasm, &cases, snapshots).await?;
+    let report = check(&source.default_name(), &package, &cases, snapshots).await?;
     let text = match (args.json, args.junit) {
         (true, _) => serde_json::to_string_pretty(&report)?,
         (_, true) => report.junit()?,

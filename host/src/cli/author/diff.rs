@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, process::ExitCode};
 
-use super::options::{Settings, load};
+use super::options::{Settings, load_wasm};
 use crate::{author::diff_with_cases, cli::output};
 
 #[derive(clap::Args)]
@@ -23,7 +23,7 @@ pub struct Args {
 
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let cases = args.settings.over(args.cases)?;
-    let ((_, old), (_, new)) = (load(&args.old).await?, load(&args.new).await?);
+    let ((_, old), (_, new)) = (load_wasm(&args.old).await?, load_wasm(&args.new).await?);
     let diff = diff_with_cases(&old, &new, &cases).await?;
     let text = if args.json {
         serde_json::to_string_pretty(&diff)?

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 
-use super::options::{Settings, load};
+use super::options::{Settings, load_wasm};
 use crate::{
     author::inspect,
     cli::output,
@@ -24,7 +24,7 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let (source, wasm) = load(&args.plugin).await?;
+    let (source, wasm) = load_wasm(&args.plugin).await?;
     // Absolute, since the config lies in another folder.
     let spelled = match &source {
         Source::Path(path) => path.display().to_string(),

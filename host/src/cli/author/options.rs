@@ -8,7 +8,7 @@ use crate::{
     author::Cases,
     cli::{options::Usage, query},
     config::{PluginConfig, Source},
-    source,
+    source::{self, Package},
 };
 
 /// Settings given on the command line.
@@ -47,9 +47,18 @@ impl Settings {
 }
 
 /// A plugin named on the command line.
-pub async fn load(plugin: &str) -> anyhow::Result<(Source, Wasm)> {
+pub async fn load(plugin: &str) -> anyhow::Result<(Source, Package)> {
     let source = Source::parse(plugin, Path::new(""))?;
     let config = PluginConfig::new(source.clone());
-    let wasm = tokio::task::spawn_blocking(move || source::load(&config)).await??;
-    Ok((source, wasm))
+    let package = tokio::task::spawn_blocking(move || source::load(&config)).await??;
+    Ok((source, package))
+}
+
+/// The same, with a warning for each file that a library goes without.
+pub async fn load_wasm(plugin: &str) -> anyhow::Result<(Source, Wasm)> {
+    let (source, package) = load(plugin).await?;
+    for warning in package.account.iter().flat_map(|it| it.warnings()) {
+        tracing::warn!("{source}: {warning}");
+    }
+    Ok((source, package.wasm))
 }
