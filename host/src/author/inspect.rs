@@ -1,6 +1,6 @@
 //! What a plugin is, offers and asks for, from its description alone.
 
-use std::{collections::BTreeSet, fmt, sync::Arc};
+use std::{collections::BTreeSet, fmt, path::Path, sync::Arc};
 
 use prompthost_core::model::{
     Argument, Capability, Manifest, Presence, Setting, Shape, ValueKind,
@@ -10,7 +10,12 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::invisible::reveal;
-use crate::sandbox::{Interface, Plugin, config_lines};
+use crate::{
+    config::Source,
+    sandbox::{Interface, Plugin, config_lines},
+};
+
+const RESOURCES_SHOWN: usize = 50;
 
 /// It displays as text and serializes as JSON.
 #[derive(Debug, Serialize)]
@@ -21,6 +26,9 @@ pub struct Inspection {
     exports: Vec<&'static str>,
     /// TOML that gives the plugin its required settings and all that it wants.
     config: String,
+    /// Whether the text leaves out a long list of resources, as a library's skills have.
+    #[serde(skip)]
+    is_brief: bool,
 }
 
 /// With a `source`, the config lines are a whole table that enables the plugin, pinned.
@@ -39,6 +47,7 @@ pub fn inspect(plugin: &Plugin, source: Option<&str>) -> Inspection {
         manifest: plugin.manifest().clone(),
         exports: exports.map(|(_, name)| name).collect(),
         config: config(plugin, source),
+        is_brief: source.is_none(),
     }
 }
 
@@ -50,8 +59,12 @@ fn config(plugin: &Plugin, source: Option<&str>) -> String {
     if let Some(source) = source {
         lines.push(format!("source = {}", string(&source.replace("${", "$${"))));
         // A folder changes with each edit, and a built-in plugin with each release.
-        if std::path::Path::new(source).is_file() {
-            lines.push(format!("sha256 = {}", string(plugin.digest())));
+        match Source::Path(source.into()) {
+            local if local.is_library() => lines.push("layout = \"auto\"".into()),
+            _ if Path::new(source).is_file() => {
+                lines.push(format!("sha256 = {}", string(plugin.digest())));
+            }
+            _ => {}
         }
     }
     let (mut embeds, mut dirs, mut http) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
@@ -140,7 +153,13 @@ impl fmt::Display for Inspection {
         let listed = manifest
             .lists_resources
             .then(|| item("(whatever it lists as it runs)", None));
-        section("resources", fixed.chain(listed).collect());
+        let mut resources = Vec::from_iter(fixed);
+        if self.is_brief && resources.len() > RESOURCES_SHOWN {
+            let more = resources.drain(RESOURCES_SHOWN..).len();
+            resources.push(format!("  and {more} more, which --json lists"));
+        }
+        resources.extend(listed);
+        section("resources", resources);
         let templates = manifest.templates.iter();
         section(
             "templates",

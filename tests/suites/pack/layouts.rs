@@ -73,7 +73,7 @@ fn each_tools_layout_gives_its_commands_and_skills_under_their_own_names() {
             "writing/a/SKILL.md=a writing/b/SKILL.md=b code/c/SKILL.md=c code/d/SKILL.md=d",
             "a b c d",
         ),
-        ("examples/x/SKILL.md=only", "only"),
+        ("commands/a.md examples/x/SKILL.md=only", "a only"),
         ("SKILL.md=whole reference.md", "whole"),
     ] {
         assert_eq!(

@@ -206,6 +206,17 @@ impl Stage {
         })
     }
 
+    /// Installs the `skills` package, and gives Node and the script that `npx skills` would run.
+    pub fn skills_installer(&self) -> Result<[PathBuf; 2]> {
+        let node = output(Command::new(self.bench.join("setup")).arg("skills"))?;
+        let script = "peers/skills/node_modules/skills/bin/cli.mjs";
+        Ok([node.into(), self.bench.join(script)])
+    }
+
+    pub fn prompthost(&self) -> &Path {
+        &self.programs[&Server::Prompthost]
+    }
+
     /// prompthost, with no arguments yet.
     pub fn bare(&self) -> Result<Launch> {
         let server = Server::Prompthost;

@@ -1,8 +1,9 @@
-//! Rows that try prompthost alone, on every core, at large sizes and under abuse.
+//! Rows that print their own tables. They try prompthost on every core, at large sizes and under abuse.
 
 mod channel;
 mod cores;
 mod greed;
+mod install;
 mod neighbours;
 mod scenes;
 mod soak;
@@ -42,6 +43,11 @@ pub const TRIALS: &[Trial] = &[
         id: "wide",
         title: "every feature, at the usual size and ten times that",
         body: wide::run,
+    },
+    Trial {
+        id: "install",
+        title: "adding a library from git, beside `npx skills add`",
+        body: install::run,
     },
     Trial {
         id: "cores",
