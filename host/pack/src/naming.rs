@@ -49,11 +49,12 @@ pub fn settle<'a>(prompts: Vec<Named<'a>>, report: &mut Report) -> BTreeMap<Stri
     named
 }
 
-/// Skills, then Markdown, then the other dialects. Among those, the visible and the first by path.
+/// Skills come first. A visible file comes before a tool's hidden one, which is often its copy.
 fn precedence<'a>(file: &Chosen<'a>) -> impl Ord + use<'a> {
     let path = &file.source.path;
     (
         file.dialect != Dialect::Skill,
+        file.dialect == Dialect::Skill && is_hidden(path),
         file.origin.as_ref().map_or(0, |origin| origin.rank),
         file.dialect,
         is_hidden(path),

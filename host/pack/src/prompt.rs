@@ -55,7 +55,12 @@ impl Candidate<'_> {
             return self.read_toml();
         }
         let text = file.source.text()?;
-        let document = Document::parse(&file.source.path, &text)?;
+        let mut document = Document::parse(&file.source.path, &text)?;
+        let description = document.text("description");
+        // A skill may be no more than its description and its files.
+        if file.dialect == Dialect::Skill && document.body.trim().is_empty() {
+            document.body = description.as_deref().unwrap_or_default();
+        }
         // Among a tool's commands, `changelog.md` is one of them.
         let is_command = file.origin.is_some() && without_suffix(file.stem, "readme").is_none();
         let may_be_paperwork = file.dialect == Dialect::Markdown && !is_command;
@@ -67,7 +72,7 @@ impl Candidate<'_> {
                 "named like a README, licence or changelog; front matter would make it a prompt",
             ));
         }
-        self.draft(&document, document.text("description"))
+        self.draft(&document, description.clone())
     }
 
     fn read_toml(&self) -> Result<Verdict, Remark> {

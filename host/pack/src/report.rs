@@ -84,7 +84,7 @@ impl Topic {
             Self::Agent => "agent",
             Self::Instructions => "instruction file",
             Self::Document => "document",
-            Self::OtherSkill => "example skill",
+            Self::OtherSkill => "nested or example skill",
             Self::ShellLine => "shell lines, which are not run,",
             Self::Script => "scripts, which can be read but not run,",
             Self::Subagent => "subagents, which are not served,",

@@ -21,6 +21,11 @@ impl Selection {
         }
     }
 
+    /// Whether `rename` may give a prompt this name.
+    pub fn is_name(name: &str) -> bool {
+        !name.is_empty() && !name.contains(|c: char| c.is_control() || c.is_whitespace())
+    }
+
     /// Whether it says more than the layout.
     pub fn has_rules(&self) -> bool {
         *self != Self::of(self.layout)

@@ -87,6 +87,7 @@ pub fn main() -> ExitCode {
             let outcome = runtime.block_on(run(cli.command, &cli.global));
             // A compile or a read of the terminal may still hold a thread.
             runtime.shutdown_background();
+            crate::source::wait_for_fetches();
             outcome
         });
     crate::telemetry::log::flush();

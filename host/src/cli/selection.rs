@@ -17,8 +17,13 @@ pub struct Options {
     #[arg(long, value_name = "PATTERN")]
     exclude: Vec<String>,
     /// Give a prompt another name; may be repeated
-    #[arg(long, value_name = "OLD=NEW", value_parser = pair)]
+    #[arg(long, value_name = "OLD=NEW", value_parser = renaming)]
     rename: Vec<(String, String)>,
+}
+
+fn renaming(text: &str) -> Result<(String, String), &'static str> {
+    let names = Some(pair(text)?).filter(|(_, new)| Selection::is_name(new));
+    names.ok_or("the new name must be one word")
 }
 
 impl Options {

@@ -33,7 +33,7 @@ fn rename(table: &Node) -> Result<BTreeMap<String, String>> {
             return Err(node.error("must be text, not a table", fix));
         }
         let new = node.text()?;
-        if new.is_empty() || new.contains(|c: char| c.is_control() || c.is_whitespace()) {
+        if !Selection::is_name(&new) {
             let fix = "use one word, such as \"review\"";
             return Err(node.error("is not a prompt's name", fix));
         }

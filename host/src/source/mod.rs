@@ -21,7 +21,7 @@ use tokio::{runtime::Handle, time::Instant};
 
 pub use self::{
     download::Progress,
-    git::references,
+    git::{references, wait_for_fetches},
     history::{History, Version},
     oci::{push, with_tag},
     package::{MAX_SIZE, Package},
@@ -29,7 +29,7 @@ pub use self::{
     store::Store,
 };
 use self::{
-    git::{Objects, Prompts},
+    git::{Objects, Pinned, Prompts},
     package::{Commit, Original},
 };
 use crate::{
@@ -226,9 +226,16 @@ async fn download(
         }
         Remote::Git(git) => {
             let wanted = pin.or(git.reference.as_deref()).unwrap_or("HEAD");
+            let pinned = |id| Pinned {
+                id,
+                objects: Store::open()
+                    .commit(id, &git.path)
+                    .ok()
+                    .filter(|it| it.is_sound()),
+            };
             let (since, prompts) = match pin {
                 Some(_) => (None, Prompts::Never),
-                None => (config.pin.as_deref(), Prompts::Allowed),
+                None => (config.pin.as_deref().map(pinned), Prompts::Allowed),
             };
             let fetch = git::fetch(git, wanted, since, prompts, progress);
             let fetched = download::in_time(start, fetch).await.with_context(failed)?;

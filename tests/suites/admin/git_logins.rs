@@ -170,3 +170,60 @@ fn a_kill_halfway_loses_nothing() {
         repository.assert_greets("two");
     }
 }
+
+#[test]
+fn an_update_with_nothing_new_fetches_no_pack() {
+    let (repository, _) = Repository::greeting();
+    repository.git("tag --annotate --message=v1 v1");
+    let (open, closed) = (
+        repository.serve_http(&open_gate()),
+        repository.serve_http(&Gate::default()),
+    );
+    store_login(&repository, &open);
+    let url = format!("http://{open}/acme/prompts.git");
+    repository.run(&["add", &url]).exits(0);
+    repository
+        .run(&["add", &url, "--ref", "v1", "--name", "tagged"])
+        .exits(0);
+    store_login(&repository, &closed);
+    repository.redirect(&format!("http://{open}/"), &format!("http://{closed}/"));
+    assert_eq!(
+        repository
+            .run(&["update"])
+            .exits(0)
+            .stdout
+            .matches("up to date")
+            .count(),
+        2
+    );
+}
+
+#[test]
+fn a_server_that_ends_takes_its_fetch_with_it() {
+    let (repository, first) = Repository::greeting();
+    let address = repository.serve_http(&Gate::default());
+    store_login(&repository, &address);
+    let source = format!("git+http://{address}/acme/prompts.git");
+    repository.0.write(
+        Project::CONFIG,
+        format!("plugins.a = {{ source = '{source}', commit = '{first}' }}"),
+    );
+    let fetches = || {
+        let processes = fs::read_dir("/proc").unwrap().flatten();
+        let words = processes.flat_map(|it| fs::read_to_string(it.path().join("cmdline")));
+        words
+            .filter(|it| it.contains(&address) && it.contains("remote-http"))
+            .count()
+    };
+    let mut serve = repository.command(&["serve"]);
+    let mut child = serve
+        .stdin(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    eventually("git is fetching", || fetches() > 0);
+    drop(child.stdin.take());
+    child.wait().unwrap();
+    assert_eq!(fs::read_dir(repository.scratch()).unwrap().count(), 0);
+    eventually("git has stopped", || fetches() == 0);
+}

@@ -40,7 +40,7 @@ fn each_tools_layout_gives_its_commands_and_skills_under_their_own_names() {
             "fix git.push pdf",
         ),
         (
-            "plugins/p/.codex-plugin/plugin.json plugins/p/commands/fix.md plugins/p/agents/x.md",
+            "plugins/p/.codex-plugin/plugin.json plugins/p/commands/fix.md plugins/p/agents/x.md plugins/p/prompts/y.md",
             "fix",
         ),
         (
@@ -108,6 +108,9 @@ fn manifests_say_where_plugins_keep_their_commands() {
         r#"{ "name": "another program's" }"#,
     );
     assert_eq!(names(&library, &[]), "lone one three two");
+    library.write(".claude-plugin/marketplace.json", "{ \"plugins\": [], }");
+    let list = library.0.run(&["list", "--plugin", "lib"]).exits(0);
+    assert_mentions(&list.stderr, &["marketplace.json: this is not JSON"]);
 }
 
 #[test]
@@ -196,6 +199,7 @@ fn include_narrows_and_brings_in_only_what_it_names() {
     );
     for (options, expected) in [
         (&["--include", "a/"][..], "x x.draft"),
+        (&["--include", "*.md"], "x x.draft z"),
         (&["--include", "agents/"], "a.agents.y"),
         (
             &["--include", "*", "--include", "notes.md"],

@@ -185,3 +185,9 @@ fn a_listed_skill_keeps_the_extensions_rules() {
         );
     }
 }
+
+#[test]
+fn a_skill_with_no_instructions_says_its_description() {
+    let library = Library::of(&[("s/SKILL.md", "---\nname: s\ndescription: Be brief.\n---\n")]);
+    assert_eq!(text(&mut library.serve(), "s", json!({})), "Be brief.");
+}

@@ -36,18 +36,6 @@ impl Globs {
         &self.patterns
     }
 
-    /// The same without patterns such as `*`, which name nothing in particular.
-    pub fn without_catch_alls(&self) -> Self {
-        let mut patterns = self.patterns.clone();
-        patterns.retain(|pattern| pattern.contains(|c| !matches!(c, '*' | '/' | '.')));
-        Self::new(patterns).unwrap_or_default()
-    }
-
-    /// Like [`Self::matches`], but not through a folder above `path`.
-    pub fn matches_itself(&self, path: &str, is_dir: bool) -> bool {
-        self.matcher.matched(composed(path), is_dir).is_ignore()
-    }
-
     /// `path` is relative, with `/` between its parts.
     pub fn matches(&self, path: &str, is_dir: bool) -> bool {
         !self.is_empty()

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::roles::is_aside;
 use crate::{
     dialect::split,
+    report::{Remark, Topic},
     source::{Source, Sources},
 };
 
@@ -22,7 +23,7 @@ pub struct Plugin {
 }
 
 /// By folder, which is empty or ends with `/`. A manifest that is no JSON still marks its folder.
-pub fn plugins(sources: &Sources) -> BTreeMap<String, Plugin> {
+pub fn plugins(sources: &Sources, flaws: &mut Vec<Remark>) -> BTreeMap<String, Plugin> {
     let mut plugins = BTreeMap::<_, Plugin>::new();
     // Claude Code's comes first, as its twins often list fewer plugins.
     let mut manifests = Vec::from_iter(sources.values().filter(|it| it.path.ends_with(".json")));
@@ -34,9 +35,15 @@ pub fn plugins(sources: &Sources) -> BTreeMap<String, Plugin> {
             continue;
         }
         let is_tools_own = top != folder;
+        let mut read = || {
+            let read = json(source).map_err(|flaw| flaw.about(Topic::Missed));
+            // Another program's `plugin.json` is not ours to find fault with.
+            read.map_err(|flaw| flaws.extend(is_tools_own.then_some(flaw)))
+                .unwrap_or_default()
+        };
         match name {
             "marketplace.json" if is_tools_own => {
-                let market = json(source);
+                let market = read();
                 let common = market["metadata"]["pluginRoot"].as_str();
                 for entry in market["plugins"].as_array().into_iter().flatten() {
                     if let Some(folder) = local_folder(top, common, &entry["source"]) {
@@ -48,7 +55,7 @@ pub fn plugins(sources: &Sources) -> BTreeMap<String, Plugin> {
                 }
             }
             "plugin.json" | "gemini-extension.json" => {
-                let manifest = json(source);
+                let manifest = read();
                 let schema = manifest["$schema"].as_str().unwrap_or_default();
                 // Many programs have a `plugin.json`.
                 if is_tools_own || name != "plugin.json" || schema.contains("agent-plugins") {
@@ -103,7 +110,9 @@ pub fn above_hidden(folder: &str) -> &str {
     &folder[..visible.map(str::len).sum()]
 }
 
-fn json(source: &Source) -> Value {
-    let text = source.text().unwrap_or_default();
-    serde_json::from_str(&text).unwrap_or_default()
+fn json(source: &Source) -> Result<Value, Remark> {
+    serde_json::from_str(&source.text()?).map_err(|error| {
+        let message = format!("this is not JSON ({error}), so the paths in it are not served");
+        Remark::new(&source.path, message)
+    })
 }

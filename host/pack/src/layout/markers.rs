@@ -8,6 +8,7 @@ use super::{
 };
 use crate::{
     dialect::{Dialect, folders_above, split},
+    report::Remark,
     source::Sources,
 };
 
@@ -24,13 +25,15 @@ pub struct Home<'a> {
 
 pub struct Markers {
     plugins: BTreeMap<String, Plugin>,
+    /// The manifests that cannot be read.
+    pub flaws: Vec<Remark>,
 }
 
 impl Markers {
     pub fn find(sources: &Sources) -> Self {
-        Self {
-            plugins: plugins(sources),
-        }
+        let mut flaws = Vec::new();
+        let plugins = plugins(sources, &mut flaws);
+        Self { plugins, flaws }
     }
 
     pub fn has_plugins(&self) -> bool {
@@ -52,14 +55,16 @@ impl Markers {
         let (parent, name) = split(folder.strip_suffix('/')?);
         let base = above_hidden(parent);
         let is_tools_own = base != parent;
+        let is_plugin = self.plugins.contains_key(base);
         let fits = match &*name.to_ascii_lowercase() {
             "skills" => dialect == Dialect::Skill,
             "patterns" => dialect == Dialect::Fabric,
-            "commands" | "prompts" => true,
+            // A plugin's `prompts/` holds what its commands hand to subagents.
+            "prompts" => is_tools_own || !is_plugin || dialect == Dialect::VsCode,
+            "commands" => true,
             "command" => is_tools_own,
             _ => false,
         };
-        let is_plugin = self.plugins.contains_key(base);
         let is_near = base.matches('/').count() <= 1;
         let is_in_place = is_plugin || !is_aside(base) && (is_tools_own || is_near);
         // `.claude/agents/commands/` holds agents.

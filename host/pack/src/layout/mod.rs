@@ -11,8 +11,9 @@ use std::collections::HashSet;
 use prompthost_core::model::Globs;
 
 pub use self::chosen::{Chosen, Origin};
+use self::markers::Markers;
 use crate::{
-    dialect::{Dialect, Paperwork, folders_above, paperwork, split, without_suffix},
+    dialect::{Dialect, Paperwork, paperwork, split, without_suffix},
     report::{Remark, Topic},
     selection::{Layout, Selection},
     settings::Settings,
@@ -40,13 +41,16 @@ pub fn choose<'a>(
     let includes = [&settings.include, &selection.include];
     let mut chosen = match selection.layout {
         Layout::Auto if shape != Shape::File => {
-            let (mut chosen, left_out) = recognised::sort(files, sources, shape);
-            let served = chosen.iter().flat_map(|it| folders_above(&it.source.path));
-            let served = HashSet::from_iter(served);
-            let naming = includes.map(Globs::without_catch_alls);
+            let markers = Markers::find(sources);
+            others.retain(|it| markers.flaws.iter().all(|flaw| flaw.file != it.file));
+            others.extend(markers.flaws.iter().cloned());
+            let (mut chosen, left_out) = recognised::sort(files, &markers, shape);
+            let widening = widening(includes, &chosen);
             for (file, topic) in left_out {
-                let path = &file.source.path;
-                match naming.iter().any(|it| names(it, path, &served)) {
+                match widening
+                    .iter()
+                    .any(|it| it.matches(&file.source.path, false))
+                {
                     true => chosen.push(file),
                     false => others.push(left_out_remark(&file, topic)),
                 }
@@ -64,7 +68,7 @@ pub fn choose<'a>(
     let skills = chosen.iter().filter(|it| it.dialect == Dialect::Skill);
     let skills = HashSet::<_>::from_iter(skills.map(|it| split(&it.source.path).0));
     let is_in_skill = |path: &str| skill::holds(&skills, path);
-    others.retain(|remark| !is_in_skill(&remark.file));
+    others.retain(|remark| remark.topic == Topic::OtherSkill || !is_in_skill(&remark.file));
     chosen.retain(|it| {
         it.dialect == Dialect::Skill || it.origin.is_some() || !is_in_skill(&it.source.path)
     });
@@ -99,12 +103,17 @@ fn classify<'a>(
     })
 }
 
-/// Whether `include` asks for a file that the layout leaves out. A pattern for a folder that holds
-/// served prompts only narrows the library to those.
-fn names(include: &Globs, path: &str, served: &HashSet<&str>) -> bool {
-    let mut folders = folders_above(path).filter(|folder| !served.contains(folder));
-    include.matches_itself(path, false)
-        || folders.any(|folder| include.matches_itself(folder.trim_end_matches('/'), true))
+/// The patterns that match no served prompt, and so ask for what the layout leaves out. The others
+/// only narrow the library.
+fn widening(includes: [&Globs; 2], served: &[Chosen]) -> Vec<Globs> {
+    let patterns = includes.iter().flat_map(|it| it.patterns());
+    let each = patterns.flat_map(|pattern| Globs::new(vec![pattern.clone()]));
+    let narrows = |it: &Globs| {
+        served
+            .iter()
+            .any(|file| it.matches(&file.source.path, false))
+    };
+    each.filter(|it| !narrows(it)).collect()
 }
 
 fn left_out_remark(file: &Chosen, topic: Topic) -> Remark {
@@ -115,7 +124,7 @@ fn left_out_remark(file: &Chosen, topic: Topic) -> Remark {
         }
         Topic::Agent => "an agent, not a command",
         Topic::Instructions => "instructions, not a command",
-        Topic::OtherSkill => "a skill among docs, examples or tests",
+        Topic::OtherSkill => "a skill within another, or among docs, examples or tests",
         _ => "outside the library's commands and skills",
     };
     Remark::new(path, reason).about(topic)

@@ -11,7 +11,6 @@ use crate::{
     dialect::{Dialect, split},
     report::Topic,
     skill,
-    source::Sources,
     walk::Shape,
 };
 
@@ -23,16 +22,15 @@ type Placed<'a> = (Chosen<'a>, Option<Home<'a>>);
 /// What is served, and what is left out as what.
 pub fn sort<'a>(
     files: Vec<Chosen<'a>>,
-    sources: &Sources,
+    markers: &Markers,
     shape: Shape,
 ) -> (Vec<Chosen<'a>>, Vec<(Chosen<'a>, Topic)>) {
-    let markers = Markers::find(sources);
     let placed = files.into_iter().map(|file| {
         let home = markers.home(&file.source.path, file.dialect);
         (file, home)
     });
     let (placed, nested) = without_skills_files(placed.collect());
-    let library = Library::survey(&placed, &markers, shape);
+    let library = Library::survey(&placed, markers, shape);
     let (mut served, mut left_out) = (Vec::new(), Vec::new());
     for (mut file, home) in placed {
         let home = home.filter(|_| library.is_marked);

@@ -10,7 +10,7 @@ use std::{path::Path, sync::Arc};
 use anyhow::{Result, ensure};
 use prompthost_pack::{self as pack, Audience, Packed, Selection, Tree};
 
-pub use self::{command::Prompts, objects::Objects};
+pub use self::{command::Prompts, objects::Objects, scratch::wait_for_fetches};
 use self::{objects::Commit, scratch::Scratch};
 use super::download::Progress;
 use crate::config::Git;
@@ -24,15 +24,36 @@ pub struct Fetched {
     pub log: Vec<String>,
 }
 
+/// The commit that an update starts from.
+pub struct Pinned<'a> {
+    pub id: &'a str,
+    /// If the store has a sound copy.
+    pub objects: Option<Arc<Objects>>,
+}
+
 /// `wanted` is a checked name of a branch, a tag or a commit.
 pub async fn fetch(
     source: &Git,
     wanted: &str,
-    since: Option<&str>,
+    since: Option<Pinned<'_>>,
     prompts: Prompts,
     progress: Progress<'_>,
 ) -> Result<Fetched> {
     let scratch = Scratch::new(source, prompts, progress).await?;
+    if let Some(Pinned {
+        id: old,
+        objects: Some(objects),
+    }) = &since
+        && let Some((id, is_tag)) = scratch.tip(wanted).await?.filter(|(id, _)| id == old)
+    {
+        return Ok(Fetched {
+            id,
+            objects: objects.clone(),
+            is_tag,
+            log: Vec::new(),
+        });
+    }
+    let since = since.map(|pinned| pinned.id);
     let depth = if since.is_some() { log::SHOWN + 1 } else { 1 };
     let id = scratch.fetch(wanted, depth).await?;
     let is_tag = scratch.fetched_a_tag();

@@ -61,6 +61,16 @@ impl Objects {
         self.is_damaged.load(Relaxed)
     }
 
+    /// Reads every object, and says whether each is what its id says.
+    pub fn is_sound(&self) -> bool {
+        let is_true = |id: &String| {
+            ["blob", "tree", "commit"]
+                .iter()
+                .any(|kind| self.checked(kind, id).is_some())
+        };
+        self.index.keys().all(is_true)
+    }
+
     /// Gives the whole file to `read`.
     pub fn with_file<T>(&self, read: impl FnOnce(&File) -> T) -> io::Result<T> {
         let mut file = self.file.lock();
@@ -68,6 +78,13 @@ impl Objects {
     }
 
     fn read(&self, kind: &str, id: &str) -> io::Result<Vec<u8>> {
+        self.checked(kind, id).ok_or_else(|| {
+            self.is_damaged.store(true, Relaxed);
+            damage()
+        })
+    }
+
+    fn checked(&self, kind: &str, id: &str) -> Option<Vec<u8>> {
         let read = || {
             let (offset, size) = *self.index.get(id)?;
             let (mut file, mut bytes) = (self.file.lock(), vec![0; size as usize]);
@@ -78,10 +95,7 @@ impl Objects {
             40 => hash::<sha1::Sha1>(kind, bytes) == id,
             _ => hash::<sha2::Sha256>(kind, bytes) == id,
         };
-        read().filter(is_true).ok_or_else(|| {
-            self.is_damaged.store(true, Relaxed);
-            damage()
-        })
+        read().filter(is_true)
     }
 }
 

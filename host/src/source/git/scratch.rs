@@ -1,9 +1,11 @@
 //! A bare repository that lives for one fetch. Nothing is ever checked out of it.
 
 use std::{
-    fs::{self, File},
+    fs::{self, File, Permissions},
     io::Write,
-    time::Duration,
+    os::unix::fs::PermissionsExt,
+    sync::{Arc, LazyLock},
+    time::{Duration, Instant},
 };
 
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
@@ -18,14 +20,31 @@ use super::{
     command::{Complaint, Git, Prompts, TooLarge},
     objects::END,
 };
-use crate::{config, source::download::Progress};
+use crate::{
+    config,
+    source::download::{Progress, TIME},
+};
 
 /// For what is downloaded, and again for what is kept of it.
 const MAX_SIZE: u64 = 1 << 30;
+const PREFIX: &str = "prompthost-git-";
 const FETCHED: &str = "refs/fetched";
+
+/// Each scratch repository holds a copy.
+static IN_USE: LazyLock<Arc<()>> = LazyLock::new(Arc::default);
+
+/// Waits for the fetches of a runtime that is shutting down to stop git and delete their folders.
+pub fn wait_for_fetches() {
+    let start = Instant::now();
+    while Arc::strong_count(&IN_USE) > 1 && start.elapsed() < Duration::from_secs(1) {
+        std::thread::sleep(Duration::from_millis(2));
+    }
+}
 
 pub struct Scratch<'a> {
     folder: TempDir,
+    /// Dropped after the folder.
+    _in_use: Arc<()>,
     source: &'a config::Git,
     prompts: Prompts,
     progress: Progress<'a>,
@@ -39,9 +58,15 @@ impl<'a> Scratch<'a> {
         prompts: Prompts,
         progress: Progress<'a>,
     ) -> Result<Self> {
-        let folder = tempfile::Builder::new().prefix("prompthost-git-").tempdir();
+        remove_abandoned();
+        let private = Permissions::from_mode(0o700);
+        let folder = tempfile::Builder::new()
+            .prefix(PREFIX)
+            .permissions(private)
+            .tempdir();
         let mut scratch = Self {
             folder: folder.context("no temporary folder can be made; set TMPDIR")?,
+            _in_use: IN_USE.clone(),
             source,
             prompts,
             progress,
@@ -93,7 +118,8 @@ impl<'a> Scratch<'a> {
         let (depth, refspec) = (format!("--depth={depth}"), format!("+{name}:{FETCHED}"));
         let mut fetched = self.download(&[&depth], &[&refspec]).await;
         if complains(&fetched, &["mismatched algorithms"]) {
-            fs::remove_dir_all(self.folder.path()).and_then(|()| fs::create_dir(&self.folder))?;
+            fs::remove_file(self.folder.path().join("config"))?;
+            fs::remove_file(self.folder.path().join("HEAD"))?;
             self.create("sha256").await?;
             fetched = self.download(&[&depth], &[&refspec]).await;
         }
@@ -188,6 +214,25 @@ impl<'a> Scratch<'a> {
         Ok(names.map(Into::into).collect())
     }
 
+    /// The commit that a name leads to now, and whether it is a tag's, without fetching anything.
+    pub async fn tip(&self, name: &str) -> Result<Option<(String, bool)>> {
+        let peeled = format!("{name}^{{}}");
+        let arguments = ["ls-remote", "--", &self.source.url, name, &peeled];
+        let listing = self.text(&arguments).await.map_err(with_advice)?;
+        // In the order in which git tries them.
+        let wanted = [
+            name.to_owned(),
+            format!("refs/tags/{peeled}"),
+            format!("refs/tags/{name}"),
+            format!("refs/heads/{name}"),
+        ];
+        Ok(wanted.iter().find_map(|wanted| {
+            let mut pairs = listing.lines().filter_map(|line| line.split_once('\t'));
+            let (id, _) = pairs.find(|(_, name)| name == wanted)?;
+            Some((id.into(), wanted.starts_with("refs/tags/")))
+        }))
+    }
+
     /// The commit, its trees and the library's files, as `git cat-file --batch` prints them.
     pub async fn export(&self, commit: &str) -> Result<File> {
         let small = format!("--filter=blob:limit={}", FILE_SIZE + 1);
@@ -217,6 +262,20 @@ impl<'a> Scratch<'a> {
         let has_no_link = |all: String| !all.split('\0').any(|it| it.starts_with("120000 "));
         !self.source.path.is_empty()
             && (self.text(&["ls-tree", "-r", "-z", folder]).await).is_ok_and(has_no_link)
+    }
+}
+
+/// A process that was killed has left its folder, and no fetch lasts longer than [`TIME`].
+fn remove_abandoned() {
+    for entry in fs::read_dir(std::env::temp_dir())
+        .into_iter()
+        .flatten()
+        .flatten()
+    {
+        let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
+        if entry.file_name().to_string_lossy().starts_with(PREFIX) && age() > Some(2 * TIME) {
+            let _ = fs::remove_dir_all(entry.path());
+        }
     }
 }
 
