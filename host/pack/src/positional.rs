@@ -71,7 +71,8 @@ fn count_words(hint: &str) -> u32 {
             ']' | '>' => depth = depth.saturating_sub(1),
             _ => {}
         }
-        in_word = !is_gap && !(depth == 0 && matches!(c, ']' | '>'));
+        let has_closed = depth == 0 && matches!(c, ']' | '>');
+        in_word = !is_gap && !has_closed;
     }
     words
 }

@@ -189,7 +189,7 @@ fn answer(mut stream: TcpStream, root: &std::path::Path, gate: &Gate) -> Option<
         .stdout(Stdio::piped())
         .spawn()
         .unwrap();
-    backend.stdin.take()?.write_all(&body).unwrap();
+    backend.stdin.take().unwrap().write_all(&body).unwrap();
     let output = backend.wait_with_output().unwrap().stdout;
     let response = [b"HTTP/1.1 200 OK\r\nConnection: close\r\n", &output[..]].concat();
     let (first, second) = response.split_at(response.len() * 3 / 4);
