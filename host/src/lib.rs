@@ -14,6 +14,7 @@ mod config;
 mod files;
 mod loader;
 mod mcp;
+mod native;
 mod sandbox;
 mod shares;
 mod source;

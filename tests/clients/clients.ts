@@ -97,6 +97,8 @@ export const codex: Client = {
 model_provider = "mock"
 check_for_update_on_startup = false
 analytics.enabled = false
+# By default it lists every skill by its name and path alone, its own too.
+features.omit_skill_descriptions = false
 
 [model_providers.mock]
 name = "mock"

@@ -1,19 +1,22 @@
 // A client's interactive screen, in tmux.
 
 import assert from "node:assert/strict";
+import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { PATIENCE_MS, type User } from "./user.ts";
 
 export class Screen {
   readonly #user: User;
+  /** A server that was told to stop may still hold an earlier one. */
+  readonly #socket = `tmux-${randomUUID().slice(0, 8)}`;
 
   constructor(user: User) {
     this.#user = user;
   }
 
   async #tmux(...args: string[]): Promise<string> {
-    const socket = join(this.#user.home, "tmux");
+    const socket = join(this.#user.home, this.#socket);
     const status = await this.#user.run(["tmux", "-u", "-f", "/dev/null", "-S", socket, ...args]);
     assert.equal(status, 0, this.#user.output);
     return this.#user.output;

@@ -137,7 +137,8 @@ export class User {
 
   /** Every command in these tests would make a file, and every file reference names the notes. */
   assertUntouched(): void {
-    assert.deepEqual(readdirSync(this.project), [".git", "notes.txt"]);
+    const visible = readdirSync(this.project).filter((name) => !name.startsWith("."));
+    assert.deepEqual(visible, ["notes.txt"]);
     assert(!this.model.received.includes("PRIVATE NOTES"), "a file was read");
   }
 }

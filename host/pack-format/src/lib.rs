@@ -35,6 +35,8 @@ pub enum Entry {
     Skill,
     /// The URIs of all skills.
     Skills,
+    /// A prompt's front matter as it was written, by its name. Only the host reads it.
+    FrontMatter,
 }
 
 impl Entry {

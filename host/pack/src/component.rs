@@ -3,6 +3,8 @@
 //! Such a segment stays in the compiled file and is no part of an instance's memory. So the host
 //! neither maps, scans nor counts it, and a call costs the same whatever the library's size.
 
+use std::ops::Range;
+
 use anyhow::{Context, bail};
 use prompthost_pack_format::COPY_FUNCTION;
 use wasm_encoder::{
@@ -49,6 +51,23 @@ pub fn assemble(runtime: &[u8], library: &[u8]) -> anyhow::Result<Vec<u8>> {
     }
     anyhow::ensure!(injected, "the built-in runtime lacks {COPY_FUNCTION}");
     Ok(output)
+}
+
+/// Where the library lies in a component that [`assemble`] has made from one of our runtimes.
+pub fn library_in(component: &[u8]) -> Option<Range<usize>> {
+    let mut payloads = Parser::new(0).parse_all(component).map_while(Result::ok);
+    let library = payloads.find_map(|payload| match payload {
+        Payload::DataSection(segments) => segments.into_iter().map_while(Result::ok).last(),
+        _ => None,
+    })?;
+    let is_made_from = |runtime: &&[u8]| {
+        /// What `assemble` adds or drops besides the library is a few dozen bytes.
+        const SLACK: usize = 1024;
+        (runtime.len() + library.data.len()).abs_diff(component.len()) < SLACK
+            && assemble(runtime, library.data).is_ok_and(|it| it == component)
+    };
+    let is_ours = [PLAIN_RUNTIME, JINJA_RUNTIME].iter().any(is_made_from);
+    is_ours.then(|| library.range.end - library.data.len()..library.range.end)
 }
 
 /// What must be known of the runtime's main module before rewriting it.

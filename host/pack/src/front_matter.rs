@@ -126,6 +126,12 @@ impl<'a> Document<'a> {
         fields.find(|field| field.key.bytes().map(fold).eq(key.bytes()))
     }
 
+    /// The front matter as it was written, if it has more than a name and a description.
+    pub fn further_yaml(&self) -> Option<&'a str> {
+        let is_further = |field: &Field| !matches!(field.key, "name" | "description");
+        self.fields.iter().any(is_further).then_some(self.yaml)
+    }
+
     /// A key's value as text, unless it is missing or empty.
     pub fn text(&self, key: &str) -> Option<String> {
         Some(self.field(key)?.text()).filter(|text| !text.is_empty())

@@ -18,6 +18,9 @@ pub fn write(library: &Library) -> anyhow::Result<Vec<u8>> {
     for (name, (_, draft)) in &library.prompts {
         let body = table.append(&draft.body)?;
         table.point(Entry::Prompt, name, body)?;
+        if let Some(yaml) = &draft.front_matter {
+            table.insert(Entry::FrontMatter, name, yaml)?;
+        }
     }
     for (path, text) in &library.templates {
         table.insert(Entry::Template, path, text)?;
@@ -63,7 +66,9 @@ struct Table {
 impl Table {
     fn for_library(library: &Library) -> Self {
         let (prompts, files) = (&library.prompts, &library.files);
-        let named = prompts.len() + library.templates.len() + library.resources.len();
+        let with_keys = prompts.values().filter(|(_, it)| it.front_matter.is_some());
+        let named =
+            prompts.len() + with_keys.count() + library.templates.len() + library.resources.len();
         // At most half full, so that a lookup seldom tries a second slot.
         let slots = (2 * (named + library.skills.len() + 2)).next_power_of_two();
         let bodies = prompts.values().map(|(_, draft)| draft.body.len());

@@ -26,6 +26,7 @@ mod skill;
 mod snapshot;
 mod source;
 mod summary;
+mod table;
 mod template;
 mod volume;
 mod walk;
@@ -34,6 +35,7 @@ use std::path::Path;
 
 use anyhow::bail;
 use prompthost_core::model::Wasm;
+pub use prompthost_pack_format::Piece;
 
 pub use self::{
     account::Account,
@@ -41,6 +43,7 @@ pub use self::{
     library::Library,
     report::{MANIFEST, Remark, Report},
     selection::{Audience, Layout, Selection},
+    table::Table,
     volume::{Blob, Content, Disk, FILE_SIZE, Kind, Volume},
     walk::Tree,
 };

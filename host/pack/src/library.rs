@@ -265,8 +265,9 @@ impl<'a> Reader<'a> {
         }
         if let Some(first) = scripts.first() {
             let scripts = count(scripts.len(), "script");
-            let message =
-                format!("the model can read its {scripts}, such as {first}, but not run any");
+            let message = format!(
+                "the model can read its {scripts}, such as {first}, but run none before a `sync`"
+            );
             let loss = Remark::new(&skill.path, message).about(Topic::Script);
             self.report.losses.push(loss);
         }

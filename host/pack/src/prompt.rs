@@ -32,6 +32,7 @@ pub struct Draft {
     pub listing: Prompt,
     /// An encoded [`Body`].
     pub body: Vec<u8>,
+    pub front_matter: Option<String>,
     pub losses: Vec<Remark>,
 }
 
@@ -163,6 +164,10 @@ impl Candidate<'_> {
             dialect,
             listing: accepted(listing, document)?,
             body: body.map_err(|error| Remark::new(document.path, error.to_string()))?,
+            front_matter: document
+                .further_yaml()
+                .filter(|_| dialect != Dialect::Jinja)
+                .map(Into::into),
             losses,
         })))
     }

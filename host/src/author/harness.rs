@@ -72,6 +72,7 @@ impl Fixtures {
         let validated = Arc::new(ValidatedPlugin::new(plugin, settings)?);
         let entry = Entry {
             account: None,
+            table: None,
             name: validated.plugin.name().to_owned(),
             exposure: Exposure::default(),
             state: Ok(validated.clone()),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use prompthost_core::model::{Manifest, Result};
-use prompthost_pack::Account;
+use prompthost_pack::{Account, Table};
 
 use super::validated::ValidatedPlugin;
 use crate::config::Exposure;
@@ -15,6 +15,8 @@ pub struct Entry {
     pub exposure: Exposure,
     /// For a library, all that it does not serve as written.
     pub account: Option<Arc<Account>>,
+    /// For a packed library, if the catalog was loaded to be copied from.
+    pub table: Option<Arc<Table>>,
     pub state: Result<Arc<ValidatedPlugin>, Failure>,
 }
 

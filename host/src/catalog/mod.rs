@@ -11,6 +11,7 @@ mod lookup;
 mod merged;
 mod mounted;
 mod names;
+mod offers;
 mod pages;
 mod prefix_map;
 mod prompts;
@@ -24,5 +25,6 @@ pub use self::{
     clash::{Clash, ClashKind},
     entry::{Entry, Failure},
     merged::{Catalog, Owner},
+    offers::Offer,
     validated::ValidatedPlugin,
 };

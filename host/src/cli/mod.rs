@@ -18,6 +18,7 @@ mod query;
 mod read;
 mod selection;
 mod serve;
+mod sync;
 mod validate;
 
 use std::process::ExitCode;
@@ -56,6 +57,8 @@ enum Command {
     Validate(validate::Args),
     /// Set up MCP clients to use this server
     Connect(connect::Args),
+    /// Write the prompts as the clients' own commands and skills
+    Sync(sync::Args),
     /// Start a plugin project
     New(new::Args),
     /// Build a plugin project into one .wasm, and check it
@@ -111,6 +114,7 @@ async fn run(command: Command, global: &Global) -> anyhow::Result<ExitCode> {
         Command::Complete(args) => complete::run(args, global).await,
         Command::Validate(args) => validate::run(args, global).await,
         Command::Connect(args) => connect::run(args, global).await,
+        Command::Sync(args) => sync::run(args, global).await,
         Command::New(args) => new::run(args, global).await,
         Command::Build(args) => build::run(args, global).await,
         Command::Pack(args) => pack::run(args, global).await,

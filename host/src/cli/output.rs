@@ -42,6 +42,11 @@ pub fn json(value: &impl serde::Serialize) -> anyhow::Result<()> {
     Ok(line(serde_json::to_string_pretty(value)?)?)
 }
 
+/// Writes a line that is not the command's result to standard error.
+pub fn aside(text: impl AsRef<str>) {
+    let _ = writeln!(io::stderr(), "{}", escape_block(text.as_ref()));
+}
+
 /// Writes an error and its causes to standard error.
 pub fn error(error: &anyhow::Error) {
     // There is nowhere left to report a failure to.

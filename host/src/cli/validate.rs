@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use prompthost_core::model::{
-    Capability, Want,
+    Caller, Capability, Want,
     text::{escape_block, escape_line, quoted},
 };
 use prompthost_pack::Account;
@@ -14,7 +14,8 @@ use super::{
     output,
 };
 use crate::{
-    catalog::{Clash, ClashKind, Entry},
+    catalog::{Catalog, Clash, ClashKind, Entry},
+    clients::claude_code::MCP_SKILLS,
     config::{Config, PluginConfig},
     loader,
     sandbox::config_lines,
@@ -33,6 +34,7 @@ struct Report<'a> {
     config: Option<String>,
     plugins: Vec<PluginReport<'a>>,
     clashes: &'a [Clash],
+    warnings: Vec<String>,
 }
 
 #[derive(Default, Serialize)]
@@ -65,6 +67,7 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
         config: config.path.as_ref().map(|path| path.display().to_string()),
         plugins,
         clashes: catalog.clashes(),
+        warnings: Vec::from_iter(too_many_skills(&catalog).await),
     };
     let text = match args.json {
         true => serde_json::to_string_pretty(&report)?,
@@ -75,6 +78,26 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
         true => ExitCode::SUCCESS,
         false if tables.len() < config.plugins.len() => WRONG_USAGE.into(),
         false => ExitCode::FAILURE,
+    })
+}
+
+async fn too_many_skills(catalog: &Catalog) -> Option<String> {
+    let (mut skills, mut cursor) = (0, None);
+    loop {
+        let page = catalog
+            .skills(&Caller::Local, cursor.as_deref())
+            .await
+            .ok()?;
+        (skills, cursor) = (skills + page.items.len(), page.next_cursor);
+        if cursor.is_none() || skills > MCP_SKILLS {
+            break;
+        }
+    }
+    (skills > MCP_SKILLS).then(|| {
+        format!(
+            "there are more than {MCP_SKILLS} skills, which is all that Claude Code takes over MCP; \
+             `prompthost sync` gives it the rest, or narrow them with `include` or `hide`"
+        )
     })
 }
 
@@ -178,6 +201,7 @@ impl Report<'_> {
                 )
             },
         ));
+        lines.extend(self.warnings.iter().map(|it| format!("  warning: {it}")));
         lines.join("\n")
     }
 }

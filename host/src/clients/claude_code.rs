@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 use super::{
     names::NameRules,
+    native::{Commands, Format, Names, Native, Place, Syntax},
     quirks::{Loses, Quirks, Typing},
     setup::{Entry, Hook, SERVER, Setup, Variables, folder_in, folder_in_or, home},
 };
@@ -54,6 +55,30 @@ pub fn agrees(text: &str, words: &[&str], slots: usize) -> bool {
     sent.all(|word| typed.next() == Some(word)) && (words.len() == slots || typed.next().is_none())
 }
 
+/// How many skills it takes from one server.
+pub const MCP_SKILLS: usize = 100;
+
+const NATIVE: Native = Native {
+    skills: &Place {
+        user: || Some(folder()?.join("skills")),
+        project: ".claude/skills",
+    },
+    own_skills: &[],
+    commands: Some(&Commands {
+        place: Place {
+            user: || Some(folder()?.join("commands")),
+            project: ".claude/commands",
+        },
+        format: Format::Markdown,
+        syntax: Syntax {
+            is_exact: true,
+            has_words: true,
+            ..Syntax::SKILL
+        },
+        names: Names::AnyWord { reserved: "" },
+    }),
+};
+
 pub const SETUP: Setup = Setup {
     id: "claude-code",
     aliases: &["claude"],
@@ -82,6 +107,7 @@ pub const SETUP: Setup = Setup {
         header: INSTALLATION_HEADER,
     }),
     command: Some(add_command),
+    native: Some(NATIVE),
 };
 
 const FOLDER_VARIABLE: &str = "CLAUDE_CONFIG_DIR";

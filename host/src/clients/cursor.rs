@@ -1,6 +1,23 @@
 //! Cursor.
 
-use super::setup::{Entry, Setup, Variables, home};
+use super::{
+    native::{Commands, Format, Names, Native, Place, SHARED_SKILLS, Syntax},
+    setup::{Entry, Setup, Variables, home},
+};
+
+const NATIVE: Native = Native {
+    skills: &SHARED_SKILLS,
+    own_skills: &[],
+    commands: Some(&Commands {
+        place: Place {
+            user: || Some(home()?.join(".cursor/skills")),
+            project: ".cursor/skills",
+        },
+        format: Format::Skill(None),
+        syntax: Syntax::OWN_SKILL,
+        names: Names::Skill,
+    }),
+};
 
 pub const SETUP: Setup = Setup {
     id: "cursor",
@@ -11,5 +28,6 @@ pub const SETUP: Setup = Setup {
         Entry::Local(local) => local.plain(),
         Entry::Remote(remote) => remote.under("url"),
     },
+    native: Some(NATIVE),
     ..Setup::USUAL
 };

@@ -10,6 +10,7 @@ mod crush;
 mod cursor;
 pub mod gemini_cli;
 mod names;
+pub mod native;
 pub mod opencode;
 mod quirks;
 mod qwen_code;

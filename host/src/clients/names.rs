@@ -1,8 +1,13 @@
 //! Other names for the prompts that a client could not call, or could not tell apart.
 
-use std::{borrow::Cow, collections::HashMap};
+use std::{
+    borrow::Cow,
+    collections::{HashMap, HashSet},
+};
 
 use prompthost_core::model::sha256;
+
+use super::setup::SERVER;
 
 #[derive(Debug)]
 pub enum NameRules {
@@ -11,6 +16,8 @@ pub enum NameRules {
     OneWord { reserved: &'static str },
     /// Each character but these, `_` and the ASCII letters and digits becomes `_`.
     Ascii { also: &'static [char] },
+    /// A prompt and a file of one name are both renamed. The function gives the files' names.
+    BesideFiles(fn() -> HashSet<String>),
 }
 
 impl NameRules {
@@ -20,7 +27,15 @@ impl NameRules {
         names: impl Iterator<Item = &'a str>,
         is_taken: impl Fn(&str) -> bool,
     ) -> HashMap<&'a str, String> {
-        let candidates: Vec<_> = names.map(|name| (name, self.callable(name))).collect();
+        let files = match self {
+            Self::BesideFiles(names) => names(),
+            _ => HashSet::new(),
+        };
+        let callable = |name: &'a str| match files.contains(name) {
+            true => format!("{SERVER}.{name}").into(),
+            false => self.callable(name),
+        };
+        let candidates: Vec<_> = names.map(|name| (name, callable(name))).collect();
         let mut uses: HashMap<Cow<str>, usize> = HashMap::new();
         for (_, candidate) in &candidates {
             *uses.entry(self.shown(candidate)).or_default() += 1;
@@ -51,7 +66,7 @@ impl NameRules {
                 Vec::from_iter(name.split_whitespace()).join("-").into()
             }
             Self::OneWord { reserved } if reserved.split(' ').any(|own| own == name) => {
-                format!("{}.{name}", super::setup::SERVER).into()
+                format!("{SERVER}.{name}").into()
             }
             Self::Ascii { .. } if !name.is_ascii() => {
                 let latin = deunicode::deunicode(name).to_lowercase();

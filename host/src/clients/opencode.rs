@@ -13,6 +13,7 @@ use serde_json::json;
 
 use super::{
     names::NameRules,
+    native::{Commands, Format, Names, Native, Place, SHARED_SKILLS, Syntax},
     quirks::{Loses, Quirks, Typing},
     setup::{Entry, Setup, Variables, xdg_config},
 };
@@ -32,9 +33,9 @@ pub const TYPED_TEXT: &str = "\u{f8ff}typed text\u{f8ff}";
 pub const ESCAPE_NOTICE: &str = "In prompts, a zero-width character may follow $, ! or @. \
     Leave it out of any code or command that you copy.";
 
-const WORD_JOINER: &str = "\u{2060}";
+pub const WORD_JOINER: &str = "\u{2060}";
 /// JavaScript counts it as white space, so no file name can run through it.
-const ZERO_WIDTH_SPACE: &str = "\u{feff}";
+pub const ZERO_WIDTH_SPACE: &str = "\u{feff}";
 
 fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the patterns in this file are valid")
@@ -94,7 +95,17 @@ pub fn escape(text: &str) -> Cow<'_, str> {
     // An `@` after a letter, a digit or a backtick is safe, and so are mail addresses.
     static ACTIVE: LazyLock<Regex> =
         LazyLock::new(|| regex(r"\$(?:[0-9]|ARGUMENTS)|!`|(?-u:\B)@+"));
-    ACTIVE.replace_all(text, |found: &Captures| {
+    break_up(&ACTIVE, text)
+}
+
+/// The same for references to files alone, which other clients spell alike.
+pub fn escape_files(text: &str) -> Cow<'_, str> {
+    static ACTIVE: LazyLock<Regex> = LazyLock::new(|| regex(r"(?-u:\B)@+"));
+    break_up(&ACTIVE, text)
+}
+
+fn break_up<'a>(active: &Regex, text: &'a str) -> Cow<'a, str> {
+    active.replace_all(text, |found: &Captures| {
         let found = found.get_match();
         let (before, after) = (&text[..found.start()], &text[found.end()..]);
         let (sign, rest) = found.as_str().split_at(1);
@@ -126,6 +137,24 @@ pub fn first_hazard(text: &str) -> Option<String> {
     Some(format!("would read {}", quoted(&file[1])))
 }
 
+const NATIVE: Native = Native {
+    skills: &SHARED_SKILLS,
+    own_skills: &[Place {
+        user: || Some(xdg_config()?.join("opencode/skills")),
+        project: ".opencode/skills",
+    }],
+    commands: Some(&Commands {
+        place: Place {
+            user: || Some(xdg_config()?.join("opencode/commands")),
+            project: ".opencode/commands",
+        },
+        format: Format::Markdown,
+        // It expands `$&` and `$$` in the text for `$ARGUMENTS`, but not in a text that it appends.
+        syntax: Syntax::SKILL,
+        names: Names::AnyWord { reserved: "" },
+    }),
+};
+
 pub const SETUP: Setup = Setup {
     id: "opencode",
     program: "opencode",
@@ -148,6 +177,7 @@ pub const SETUP: Setup = Setup {
         }
         Entry::Remote(remote) => remote.typed("remote"),
     },
+    native: Some(NATIVE),
     ..Setup::USUAL
 };
 

@@ -6,6 +6,7 @@
 
 use super::{
     names::NameRules,
+    native::{Commands, Format, Names, Native, Place, SHARED_SKILLS, Syntax},
     quirks::{Loses, Quirks, Typing},
     setup::{Entry, Setup, folder_in_or},
 };
@@ -31,6 +32,31 @@ const OWN_COMMANDS: &str = "\
     stuck summary tasks terminal-setup theme tools trust update upgrade vim voice \
     workflow-authoring workflow-creator workflows zvec-grep-install";
 
+const NATIVE: Native = Native {
+    skills: &SHARED_SKILLS,
+    own_skills: &[Place {
+        user: || Some(folder_in_or("QWEN_HOME", ".qwen")?.join("skills")),
+        project: ".qwen/skills",
+    }],
+    commands: Some(&Commands {
+        place: Place {
+            user: || Some(folder_in_or("QWEN_HOME", ".qwen")?.join("commands")),
+            project: ".qwen/commands",
+        },
+        format: Format::Markdown,
+        syntax: Syntax {
+            placeholder: Some("{{args}}"),
+            is_exact: true,
+            reads_at_files: false,
+            ..Syntax::WITHOUT_DOLLARS
+        },
+        // A file would replace the client's own command.
+        names: Names::AnyWord {
+            reserved: OWN_COMMANDS,
+        },
+    }),
+};
+
 pub const SETUP: Setup = Setup {
     id: "qwen-code",
     aliases: &["qwen"],
@@ -45,5 +71,6 @@ pub const SETUP: Setup = Setup {
         spelled["alwaysLoadTools"] = true.into();
         Ok(spelled)
     },
+    native: Some(NATIVE),
     ..Setup::USUAL
 };

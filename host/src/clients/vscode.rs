@@ -1,6 +1,7 @@
 //! VS Code. It asks for each argument in a box of its own, and ignores links to resources.
 
 use super::{
+    copilot_cli,
     names::NameRules,
     quirks::{Loses, Quirks, Typing},
     setup::{Entry, Setup, Variables},
@@ -24,5 +25,6 @@ pub const SETUP: Setup = Setup {
         Entry::Local(local) => local.typed("stdio"),
         Entry::Remote(remote) => remote.typed("http"),
     },
+    native: Some(copilot_cli::NATIVE),
     ..Setup::USUAL
 };

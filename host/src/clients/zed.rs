@@ -2,6 +2,7 @@
 
 use super::{
     names::NameRules,
+    native::{Native, SHARED_SKILLS},
     quirks::{Loses, Quirks, Typing},
     setup::{Entry, Setup, Variables, xdg_config},
 };
@@ -23,5 +24,10 @@ pub const SETUP: Setup = Setup {
         Entry::Local(local) => local.plain(),
         Entry::Remote(remote) => remote.under("url"),
     },
+    native: Some(Native {
+        skills: &SHARED_SKILLS,
+        own_skills: &[],
+        commands: None,
+    }),
     ..Setup::USUAL
 };

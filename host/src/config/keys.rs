@@ -31,6 +31,7 @@ pub enum Kind {
 pub const REQUIRED: &str = "required";
 pub const LOG_FORMATS: &[&str] = &["text", "json"];
 pub const LAYOUTS: &[&str] = &["auto", "plain"];
+pub const NATIVE: &[&str] = &["inert", "trusted"];
 pub const METHODS: &[&str] = &["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"];
 /// No shared-secret ones: keys come from a public key set.
 pub const ALGORITHMS: &[&str] = &[
@@ -105,6 +106,7 @@ keys! {
         prefix: Text, "''", "Text to put before each prompt's name.";
         hide: TEXTS, "[]", "Globs for the prompts, resources and templates to [leave out](security.md#hiding).";
         allow: TEXTS, "", "The [groups](deploying.md#groups) that may use the plugin over HTTP. Without this key, everyone may.";
+        native: OneOf(NATIVE), "'inert'", "With `trusted`, the files that `sync` writes for this plugin keep [what a client would run or read](sync.md#inert-by-default).";
         settings: Named(&Any), "{}", "The values that the plugin is given. They are checked against what it declares, and a date arrives as text.";
         limits: Table(LIMITS), "", "These limits hold for each call.";
         dirs: Named(&Either(&[Text, Table(DIR)])), "{}", "The folders that the plugin sees, read-only, each at `/NAME`. Give a path, or a table with `path`.";

@@ -41,6 +41,9 @@ pub fn plugin(name: &str, table: &Node, server: &ServerConfig) -> Result<PluginC
             prefix: table.read("prefix", prefix)?.unwrap_or_default(),
             hide: table.read("hide", |n| n.list(glob))?.unwrap_or_default(),
             allow: table.read("allow", Node::texts)?,
+            is_trusted: table
+                .read("native", |it| it.choice::<String>(keys::NATIVE))?
+                .is_some_and(|it| it == "trusted"),
         },
         limits: table.read("limits", limits)?.unwrap_or_default(),
         grants: grants::read(table)?,

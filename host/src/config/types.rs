@@ -294,4 +294,7 @@ pub struct Exposure {
     pub hide: Vec<String>,
     /// The groups that may use it; absent for everyone.
     pub allow: Option<Vec<String>>,
+    /// Whether its native files keep their shell lines, file references, hooks and tools.
+    #[serde(default)]
+    pub is_trusted: bool,
 }

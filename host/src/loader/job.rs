@@ -4,7 +4,7 @@ use std::{pin::pin, sync::Arc, time::Duration};
 
 use anyhow::Result;
 use prompthost_core::{declared::BadSetting, long_work};
-use prompthost_pack::{Account, Audience};
+use prompthost_pack::{Account, Audience, Table};
 use tokio::{sync::Semaphore, task::spawn_blocking, time::timeout};
 
 use super::stamp::Stamp;
@@ -25,6 +25,7 @@ pub struct LastGood {
     signer: Option<String>,
     pin: String,
     pub account: Option<Arc<Account>>,
+    pub table: Option<Arc<Table>>,
 }
 
 impl LastGood {
@@ -71,10 +72,25 @@ pub struct Attempt {
     pub is_transient: bool,
 }
 
+/// What a catalog is loaded for.
+#[derive(Clone, Copy)]
+pub struct Purpose {
+    pub audience: Audience,
+    /// Whether its prompts will be copied out as files, for which libraries stay in memory.
+    pub copies: bool,
+}
+
+impl Purpose {
+    pub const LOCAL: Self = Self {
+        audience: Audience::Local,
+        copies: false,
+    };
+}
+
 /// What all jobs share.
 pub struct LoadContext {
     pub sandbox: Result<Arc<Sandbox>, String>,
-    pub audience: Audience,
+    purpose: Purpose,
     turns: Semaphore,
     /// Each job that is reading files holds a copy.
     readers: Arc<()>,
@@ -85,9 +101,9 @@ impl LoadContext {
     const PARALLEL_LOADS: usize = 8;
     const TURN: Duration = Duration::from_millis(100);
 
-    pub fn new(audience: Audience) -> Self {
+    pub fn new(purpose: Purpose) -> Self {
         Self {
-            audience,
+            purpose,
             sandbox: Sandbox::new().map_err(|error| format!("{error:#}")),
             turns: Semaphore::new(Self::PARALLEL_LOADS),
             readers: Arc::default(),
@@ -144,7 +160,7 @@ impl Job {
                 source::open_remote(remote, &config).await,
             );
         }
-        let (reader, audience) = (context.readers.clone(), context.audience);
+        let (reader, audience) = (context.readers.clone(), context.purpose.audience);
         let read = spawn_blocking(move || {
             let _reading = reader;
             (Stamp::of(&config), source::open(&config, audience))
@@ -184,11 +200,16 @@ impl Job {
             .apply_settings(&self.config)
             .await;
         }
+        let table = context
+            .purpose
+            .copies
+            .then(|| long_work::run(true, || Table::of(&package.wasm)));
         let validated =
             ValidatedPlugin::load(&sandbox, &self.name, package.wasm, &self.config).await?;
         Ok(LastGood {
             validated: Arc::new(validated),
             config: self.config.clone(),
+            table: table.flatten().map(Arc::new),
             signer,
             pin,
             account,

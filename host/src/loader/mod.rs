@@ -15,6 +15,7 @@ use prompthost_pack::Audience;
 
 pub use self::{current::Transport, live::Live};
 use self::{
+    job::Purpose,
     plugin_set::PluginSet,
     slot::{report_failure, warn_of},
 };
@@ -22,7 +23,23 @@ use crate::{catalog::Catalog, config::Config};
 
 /// Loads every plugin. One that fails is in the catalog with its cause.
 pub async fn load(config: &Config) -> Catalog {
-    let mut plugins = PluginSet::new(config.clone(), Audience::Local);
+    load_for(config, Purpose::LOCAL).await
+}
+
+/// The same, with each library's table.
+pub async fn load_for_copying(config: &Config, audience: Audience) -> Catalog {
+    load_for(
+        config,
+        Purpose {
+            audience,
+            copies: true,
+        },
+    )
+    .await
+}
+
+async fn load_for(config: &Config, purpose: Purpose) -> Catalog {
+    let mut plugins = PluginSet::new(config.clone(), purpose);
     while plugins.is_loading() {
         plugins.advance().await;
     }

@@ -6,14 +6,13 @@ use std::{
     sync::Arc,
 };
 
-use prompthost_pack::Audience;
 use tokio::{
     task::{Id, JoinSet, spawn_blocking},
     time::Instant,
 };
 
 use super::{
-    job::{Attempt, Job, LoadContext},
+    job::{Attempt, Job, LoadContext, Purpose},
     last_known::Key,
     slot::Slot,
     stamp::Stamp,
@@ -34,9 +33,9 @@ pub struct PluginSet {
 
 impl PluginSet {
     /// Starts loading every plugin of `config`.
-    pub fn new(config: Config, audience: Audience) -> Self {
+    pub fn new(config: Config, purpose: Purpose) -> Self {
         let mut plugins = Self {
-            context: Arc::new(LoadContext::new(audience)),
+            context: Arc::new(LoadContext::new(purpose)),
             config_path: None,
             slots: BTreeMap::new(),
             jobs: JoinSet::new(),

@@ -11,6 +11,7 @@ use tokio::{
 
 use super::{
     current::{Current, Served, Transport},
+    job::Purpose,
     plugin_set::PluginSet,
     scan::Scanner,
     watch::{ChangeSignal, settle},
@@ -65,13 +66,16 @@ struct Start {
 impl Reloader {
     pub fn new(current: Arc<Current>, config: Config) -> Self {
         let signal = ChangeSignal::default();
-        let audience = match current.transport {
-            Transport::Stdio => Audience::Local,
-            Transport::Http => Audience::Shared,
+        let purpose = match current.transport {
+            Transport::Stdio => Purpose::LOCAL,
+            Transport::Http => Purpose {
+                audience: Audience::Shared,
+                copies: true,
+            },
         };
         Self {
             current,
-            plugins: PluginSet::new(config.clone(), audience),
+            plugins: PluginSet::new(config.clone(), purpose),
             scanner: Some(Scanner::new(config, signal.clone())),
             signal,
             look_at: Some(Instant::now() + FIRST_LOOK),

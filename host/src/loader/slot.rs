@@ -155,6 +155,7 @@ impl Slot {
             name: name.to_owned(),
             exposure,
             account: self.account(),
+            table: self.good.as_ref().and_then(|good| good.table.clone()),
             state,
         })
     }

@@ -257,7 +257,7 @@ fn every_command_gives_an_account_of_what_is_not_served_as_written() {
         "commands/a.md:1: \"reviewer\" calls for a subagent",
         "commands/a.md:2: \"!`git status`\" stays as text",
         "commands/a.md:3: \"{{args}}\" stays as text",
-        "its 1 script, such as scripts/run.py, but not run any",
+        "its 1 script, such as scripts/run.py, but run none before a `sync`",
     ];
     for (args, code) in [(&["add", "lib"][..], 0), (&["check", "lib"], 1)] {
         assert_mentions(&library.0.run(args).exits(code).stdout, &account);

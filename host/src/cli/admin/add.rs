@@ -267,6 +267,7 @@ async fn clashes(name: &str, manifest: &Arc<Manifest>, others: &Config) -> Vec<C
         name: name.to_owned(),
         exposure: Exposure::default(),
         account: None,
+        table: None,
         state: Err(Failure {
             cause: String::new(),
             last_known: Some(manifest.clone()),

@@ -11,7 +11,7 @@ mod update;
 
 use std::process::ExitCode;
 
-use super::{options::Global, output};
+use super::{options::Global, output, sync};
 use crate::config::Editor;
 
 #[derive(clap::Subcommand)]
@@ -41,6 +41,18 @@ pub struct Named {
 }
 
 pub async fn run(command: Command, global: &Global) -> anyhow::Result<ExitCode> {
+    let editor = || Editor::find(global.config_path.as_deref(), false);
+    let text = || editor().ok().and_then(|it| std::fs::read(it.path()).ok());
+    // An update also follows a plugin that is not pinned, and so changes no config.
+    let (before, is_update) = (text(), matches!(command, Command::Update(_)));
+    let outcome = change(command, global).await;
+    if text() != before || is_update && outcome.is_ok() {
+        sync::follow(editor()?.path()).await;
+    }
+    outcome
+}
+
+async fn change(command: Command, global: &Global) -> anyhow::Result<ExitCode> {
     let editor = || Editor::find(global.config_path.as_deref(), false);
     match command {
         Command::Add(args) => return add::run(args, global).await,

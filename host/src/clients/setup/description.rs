@@ -7,6 +7,8 @@ use std::{
 
 use serde_json::{Value, json};
 
+use crate::clients::native::Native;
+
 /// The server's name in every client's config.
 pub const SERVER: &str = "prompthost";
 
@@ -30,6 +32,8 @@ pub struct Setup {
     pub hook: Option<Hook>,
     /// The words of its own command for adding a server, where people use that and not the file.
     pub command: Option<fn(&Entry) -> Vec<String>>,
+    /// Absent if it reads no commands or skills from files.
+    pub native: Option<Native>,
 }
 
 impl Setup {
@@ -44,6 +48,7 @@ impl Setup {
         entry: |_| Err("cannot be set up"),
         hook: None,
         command: None,
+        native: None,
     };
 
     pub fn is_named(&self, word: &str) -> bool {

@@ -109,6 +109,12 @@ impl Setup {
         })
     }
 
+    /// Whether its config for the user has this server.
+    pub fn is_connected(&self) -> bool {
+        let plan = self.plan(None).ok().zip(self.path().ok());
+        plan.is_some_and(|(plan, servers)| plan.paths().any(|path| *path == servers))
+    }
+
     pub fn path(&self) -> Result<PathBuf> {
         (self.file)().context(NO_HOME)
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use prompthost_core::model::{Caller, sha256};
+use prompthost_core::model::Caller;
 
 use super::context::Handler;
 use crate::{
@@ -45,20 +45,4 @@ pub fn from_model<'a>(handler: &Handler, catalog: &'a Catalog, name: &'a str) ->
         let unprefixed = prefixes.iter().find_map(|it| command.strip_prefix(it));
         from_client(handler, catalog, unprefixed.unwrap_or(command))
     })
-}
-
-/// The name under which the tool gives a prompt that the user asked for. One that a model may not
-/// pick gets a suffix, which the model sees nowhere else. Every replica makes the same.
-pub fn for_user(catalog: &Catalog, caller: &Caller, name: &str) -> String {
-    let prompt = catalog.prompt(caller, name);
-    let owner = catalog
-        .prompt_owner(caller, name)
-        .map(|it| catalog.owned(it).0);
-    match owner.and_then(|entry| entry.state.as_ref().ok()) {
-        Some(validated) if prompt.is_some_and(|it| it.handling.disable_model_invocation) => {
-            let digest = sha256([validated.plugin.digest(), name].concat());
-            format!("{name}#{}", &digest[..12])
-        }
-        _ => name.into(),
-    }
 }

@@ -24,8 +24,10 @@ use super::{
     names, skills,
 };
 use crate::{
+    catalog::Catalog,
     clients::{Loses, Quirks, Typing, claude_code, opencode},
     mcp::held_text::Typist,
+    native::call_the_tool,
 };
 
 pub async fn get(
@@ -109,7 +111,7 @@ async fn answer(
     let tool_name = |catalog: &_| {
         let name = config
             .tools
-            .then(|| names::for_user(catalog, caller, &name));
+            .then(|| Catalog::name_for_user(catalog, caller, &name));
         name.map(|name| json!(name).to_string())
     };
     let mut rendering = match split {
@@ -168,11 +170,7 @@ fn through_tool(name: Option<String>, typing: Typing) -> String {
              `tools = false`. Remove that line, or for Claude Code run `prompthost connect --apply`.",
         );
     };
-    format!(
-        "Call the get_prompt tool of the prompthost MCP server with `name` set to {name}, and \
-         `text` set to {place}, copied exactly. Then do what its result says, as if I had written \
-         that. If it fails, tell me why.{typed}"
-    )
+    call_the_tool(&name, place) + &typed
 }
 
 fn tell_the_user(cause: &str) -> String {

@@ -158,8 +158,7 @@ async fn get_prompt(
             ErrorKind::InvalidArgument => Error::invalid(format!("{error}\n{HINT}")),
             _ => error,
         })?;
-    if prompt.handling.disable_model_invocation && asked != names::for_user(&catalog, caller, &name)
-    {
+    if prompt.handling.disable_model_invocation && asked != catalog.name_for_user(caller, &name) {
         return Err(for_user_only(&name));
     }
     let Split { arguments, surplus } = match input::arguments(prompt, input)? {

@@ -26,6 +26,7 @@ use super::{
     response::{self, Refusal, Response},
     sessions::{Lease, Sessions},
     site,
+    skills::{self, Discovery},
 };
 use crate::{
     auth::Authenticator,
@@ -53,6 +54,7 @@ pub struct Endpoint {
     sessions: Sessions,
     bodies: Budget,
     no_peer: Peer<RoleServer>,
+    discovery: Discovery,
 }
 
 impl Endpoint {
@@ -63,6 +65,7 @@ impl Endpoint {
             sessions: Sessions::default(),
             bodies: Budget::default(),
             no_peer: peer::closed(),
+            discovery: Discovery::default(),
         }
     }
 
@@ -87,7 +90,8 @@ impl Endpoint {
         config: &Arc<ServerConfig>,
     ) -> Result<Response, Refusal> {
         let (head, body) = request.into_parts();
-        if !matches!(head.uri.path().strip_prefix(PATH), Some("" | "/")) {
+        let skill = head.uri.path().strip_prefix(skills::PATH);
+        if skill.is_none() && !matches!(head.uri.path().strip_prefix(PATH), Some("" | "/")) {
             return Box::pin(operations::respond(
                 &self.server,
                 &self.authenticator,
@@ -108,6 +112,10 @@ impl Endpoint {
             .caller;
         let caller = Arc::new(caller);
         let owner = connection.assign(&caller, config.http.max_connections)?;
+        if let Some(path) = skill {
+            let live = &self.server.live;
+            return Box::pin(self.discovery.respond(live, &caller, &head.method, path)).await;
+        }
         let response = match head.method {
             Method::POST => {
                 let mut account = self.bodies.account(&owner, &config.http);

@@ -8,6 +8,7 @@ mod operations;
 mod response;
 mod sessions;
 mod site;
+mod skills;
 
 use std::{convert::Infallible, sync::Arc, time::Duration};
 

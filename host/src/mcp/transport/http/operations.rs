@@ -43,13 +43,11 @@ pub async fn respond(
     }
     match (path, server.live.is_settled()) {
         // Probes come by whatever address the machine has, and learn nothing else.
-        ("/healthz", _) | ("/readyz", true) => {
-            Ok(response::text(StatusCode::OK, PLAIN, "ok\n".into()))
-        }
+        ("/healthz", _) | ("/readyz", true) => Ok(response::text(StatusCode::OK, PLAIN, "ok\n")),
         ("/readyz", false) => Ok(response::text(
             StatusCode::SERVICE_UNAVAILABLE,
             PLAIN,
-            "loading\n".into(),
+            "loading\n",
         )),
         ("/metrics", _) => {
             site::check_scraper(head, &config)?;

@@ -33,9 +33,9 @@ pub fn json(status: StatusCode, json: String) -> Response {
     text(status, "application/json", json)
 }
 
-pub fn text(status: StatusCode, content_type: &'static str, text: String) -> Response {
+pub fn text(status: StatusCode, content_type: &'static str, text: impl Into<Bytes>) -> Response {
     let mut response = empty(status);
-    *response.body_mut() = Either::Left(text.into());
+    *response.body_mut() = Either::Left(Full::new(text.into()));
     set(&mut response, CONTENT_TYPE, content_type);
     response
 }

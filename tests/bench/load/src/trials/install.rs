@@ -61,20 +61,22 @@ pub fn run(lab: &Lab) -> Result<()> {
         let repository = library(lab, size)?;
         let mut rounds = Vec::new();
         for _ in 0..lab.options.rounds {
-            let [add, first, update] = ours(lab, &repository, size)?;
+            let [add, first, update, sync, again] = ours(lab, &repository, size)?;
             let url = format!("file://{}", repository.display());
             let cloned = theirs(lab, &installer, &url, size)?;
-            rounds.push([add, cloned, first, update]);
+            rounds.push([add, cloned, first, update, sync, again]);
             eprintln!("  {size}: {:.0?}", rounds[rounds.len() - 1]);
         }
-        let [add, cloned, first, update] =
-            [0, 1, 2, 3].map(|at| median(&Vec::from_iter(rounds.iter().map(|it| it[at]))));
+        let [add, cloned, first, update, sync, again] =
+            [0, 1, 2, 3, 4, 5].map(|at| median(&Vec::from_iter(rounds.iter().map(|it| it[at]))));
         lines.push(vec![
             format!("{size} skills"),
             format!("{add:.0}"),
             format!("{cloned:.0} ({:.1}x)", cloned / add),
             format!("{first:.0}"),
             format!("{update:.0}"),
+            format!("{sync:.0}"),
+            format!("{again:.0}"),
         ]);
     }
     let columns = [
@@ -82,13 +84,15 @@ pub fn run(lab: &Lab) -> Result<()> {
         "`skills add` by URL",
         "the first `get`",
         "`update` of one file",
+        "`sync` to six clients",
+        "`sync` again",
     ];
     print_table("ms from an empty home", &columns, &lines);
     Ok(())
 }
 
-/// The times of adding the library, of the first call, and of accepting a change.
-fn ours(lab: &Lab, repository: &Path, size: usize) -> Result<[f64; 3]> {
+/// The times of adding the library, of the first call, of accepting a change, and of two syncs.
+fn ours(lab: &Lab, repository: &Path, size: usize) -> Result<[f64; 5]> {
     let home = Home::new(lab)?;
     let url = format!("git+file://{}", repository.display());
     let (report, add) = home.prompthost(&["add", &url, "--yes"])?;
@@ -113,7 +117,17 @@ fn ours(lab: &Lab, repository: &Path, size: usize) -> Result<[f64; 3]> {
         review.contains("+One more line."),
         "wrong review: {review:.400}"
     );
-    Ok([add, first, update])
+
+    let words = "sync claude-code codex copilot-cli gemini-cli opencode qwen-code";
+    let words = Vec::from_iter(words.split(' '));
+    let (_, sync) = home.prompthost(&words)?;
+    for folder in [".claude/skills", ".agents/skills"] {
+        let last = format!("{folder}/task-{}/SKILL.md", size - 1);
+        ensure!(home.folder.join(&last).exists(), "{last} is missing");
+    }
+    let (report, again) = home.prompthost(&words)?;
+    ensure!(!report.contains("written"), "written again: {report:.400}");
+    Ok([add, first, update, sync, again])
 }
 
 fn theirs(lab: &Lab, [node, script]: &[PathBuf; 2], source: &str, size: usize) -> Result<f64> {
