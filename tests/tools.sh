@@ -29,12 +29,18 @@ need_debian() {
     done
 }
 
-# Puts on PATH a Node that runs TypeScript as it is, which the official MCP suite is content with too.
+need_wasm_target() {
+    local target=wasm32-unknown-unknown
+    [[ -d $(rustc --print target-libdir --target $target) ]] && return
+    command -v rustup >/dev/null || fail "install Rust's $target target, or rustup to have it installed"
+    rustup target add $target >&2
+}
+
 need_node() {
     PATH=$tools/node/bin:$PATH
-    node -e 'process.exit(process.features.typescript ? 0 : 1)' 2>/dev/null && return
-    command -v micromamba >/dev/null || fail "install Node 22.18 or later, or micromamba to have it installed"
-    micromamba create --quiet --yes --prefix "$tools/node" --channel conda-forge nodejs=24.16.0 >&2
+    node -e 'process.exit(parseInt(process.versions.node) >= 26 ? 0 : 1)' 2>/dev/null && return
+    command -v micromamba >/dev/null || fail "install Node 26 or later, or micromamba to have it installed"
+    micromamba create --quiet --yes --prefix "$tools/node" --channel conda-forge nodejs=26 >&2
     hash -r
 }
 

@@ -29,7 +29,7 @@ pub fn assemble(runtime: &[u8], library: &[u8]) -> anyhow::Result<Vec<u8>> {
         let Some((id, range)) = payload.as_section() else {
             continue;
         };
-        let section = &runtime[range];
+        let section = &runtime[indices(range)];
         if matches!(
             payload,
             Payload::ModuleSection { .. } | Payload::ComponentSection { .. }
@@ -67,7 +67,13 @@ pub fn library_in(component: &[u8]) -> Option<Range<usize>> {
             && assemble(runtime, library.data).is_ok_and(|it| it == component)
     };
     let is_ours = [PLAIN_RUNTIME, JINJA_RUNTIME].iter().any(is_made_from);
-    is_ours.then(|| library.range.end - library.data.len()..library.range.end)
+    let end = indices(library.range).end;
+    is_ours.then(|| end - library.data.len()..end)
+}
+
+/// The parser's offsets are into a slice, so they fit.
+fn indices(offsets: Range<u64>) -> Range<usize> {
+    offsets.start as usize..offsets.end as usize
 }
 
 /// What must be known of the runtime's main module before rewriting it.
@@ -101,7 +107,7 @@ impl<'a> Layout<'a> {
                 }
                 Payload::DataSection(section) => {
                     segments = section.count();
-                    data = &module[section.original_position()..section.range().end];
+                    data = &module[indices(section.original_position()..section.range().end)];
                 }
                 _ => {}
             }
@@ -133,7 +139,7 @@ impl<'a> Layout<'a> {
                 | Payload::DataSection(_) => {}
                 other => {
                     if let Some((id, range)) = other.as_section() {
-                        let data = &original[range];
+                        let data = &original[indices(range)];
                         module.section(&RawSection { id, data });
                     }
                 }

@@ -87,7 +87,7 @@ impl Table {
     }
 
     fn encode(&mut self, value: &impl Serialize) -> anyhow::Result<Span> {
-        self.append(&postcard::to_allocvec(value).map_err(anyhow::Error::msg)?)
+        self.append(&postcard::to_vec(value)?)
     }
 
     fn append(&mut self, bytes: &[u8]) -> anyhow::Result<Span> {

@@ -152,7 +152,7 @@ impl Candidate<'_> {
             listing.handling.inserts_only = listing.arguments.len() == 1 && !picks_words;
             (
                 self.file.dialect,
-                postcard::to_allocvec(&Body::Text(pieces)),
+                postcard::to_vec(&Body::Text(pieces)).map_err(Into::into),
             )
         };
         let handling = &mut listing.handling;
@@ -184,7 +184,7 @@ impl Candidate<'_> {
         }
     }
 
-    fn template_body(&self, listing: &Prompt) -> postcard::Result<Vec<u8>> {
+    fn template_body(&self, listing: &Prompt) -> anyhow::Result<Vec<u8>> {
         let arguments = listing.arguments.iter().map(|argument| {
             let kind = match argument.kind {
                 ValueKind::Text | ValueKind::Uri => Type::Text,
@@ -193,11 +193,11 @@ impl Candidate<'_> {
             };
             (argument.name.as_str(), kind)
         });
-        postcard::to_allocvec(&Body::Template {
+        Ok(postcard::to_vec(&Body::Template {
             path: &self.file.source.path,
             scheme: &self.settings.name,
             arguments: arguments.collect(),
-        })
+        })?)
     }
 }
 

@@ -74,7 +74,8 @@ impl Tree {
             shape: self.shape,
             files: files.collect(),
         };
-        let encoded = postcard::to_extend(&snapshot, HEADER.to_vec())?;
+        let mut encoded = HEADER.to_vec();
+        postcard::to_extend(&snapshot, &mut encoded)?;
         let paths = Vec::from_iter(wanted.iter().map(|source| source.path.clone()));
         for (path, bytes) in paths.iter().zip(contents) {
             let source = self.sources.get_mut(path).or(self.manifest.as_mut());

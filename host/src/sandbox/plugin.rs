@@ -51,7 +51,7 @@ pub async fn describe(
     };
     let export = Some(&program.describe);
     let manifest: Manifest = run(environment, program, call, export, (settings,)).await?;
-    let size = postcard::serialize_with_flavor(&manifest, postcard::ser_flavors::Size::default());
+    let size = postcard::serialized_size(&manifest);
     if size.is_ok_and(|size| size > environment.limits.output) {
         let what = format!("gave more than {}", in_units(environment.limits.output));
         return Err(environment.error(ErrorKind::Limit, what));

@@ -9,7 +9,7 @@ pub struct Tally(AtomicUsize);
 impl Tally {
     pub fn take(&self, bytes: usize, ceiling: usize) -> bool {
         let within = |held: usize| Some(held + bytes).filter(|total| *total <= ceiling);
-        self.0.fetch_update(Relaxed, Relaxed, within).is_ok()
+        self.0.try_update(Relaxed, Relaxed, within).is_ok()
     }
 
     pub fn release(&self, bytes: usize) {

@@ -21,6 +21,7 @@ fn copy_of_checkout() -> Project {
         "wit",
         "plugin-sdk",
         "plugins/build",
+        "tests/tools.sh",
         "plugins/meal-planner",
         "host/builtin",
     ] {
