@@ -1,4 +1,4 @@
-"""Serves plugin.py through the interfaces in wit/. componentize-py generates `wit_world`."""
+"""Serves plugin.py through the interfaces in wit/. componentize-py generates the package `wit`."""
 
 import inspect
 import json
@@ -9,20 +9,22 @@ from typing import TypeVar
 from componentize_py_types import Err
 from plugin import plugin
 from prompthost import Assistant, Embed, Error, Item, Link, Message, Parameter, Query, Want, spell
-from wit_world import exports
-from wit_world.exports import completions, manifest, prompts, resources
-from wit_world.imports import host, log, types
+from wit.exports.prompthost import plugin_v1 as exports
+from wit.exports.prompthost.plugin_v1 import completions, manifest, prompts, resources
+from wit.imports.prompthost.plugin_v1 import host, log, types
 
 T = TypeVar("T")
 Values = list[tuple[str, str]]
 KINDS = {str: "TEXT", int: "INTEGER", float: "NUMBER", bool: "BOOLEAN"}
 
 
+@manifest.guest
 class Manifest(exports.Manifest):
     def describe(self, settings: str) -> manifest.Description:
         return DESCRIPTION
 
 
+@prompts.guest
 class Prompts(exports.Prompts):
     def get(self, context: host.Context, name: str, arguments: Values) -> prompts.Reply:
         said = run(context, lambda: plugin.prompts[name].call(arguments))
@@ -31,6 +33,7 @@ class Prompts(exports.Prompts):
         return prompts.Reply_Done(prompts.Rendering(None, messages, None))
 
 
+@resources.guest
 class Resources(exports.Resources):
     def read(self, context: host.Context, request: resources.Request) -> resources.Reading:
         item = plugin.resources[request.template or request.uri]
@@ -43,6 +46,7 @@ class Resources(exports.Resources):
         return resources.Page([], None)
 
 
+@completions.guest
 class Completions(exports.Completions):
     def complete(self, context: host.Context, query: completions.Query) -> completions.Offer:
         is_prompt = isinstance(query.target, completions.Target_Prompt)

@@ -74,10 +74,10 @@ export const openCode: Client = {
     ".config/opencode/opencode.json": {
       autoupdate: false,
       share: "disabled",
-      model: "anthropic/claude-sonnet-4-5",
+      model: "anthropic/claude-sonnet-5",
       enabled_providers: ["anthropic"],
       provider: {
-        anthropic: { options: { baseURL: `${model}/v1` }, models: { "claude-sonnet-4-5": {} } },
+        anthropic: { options: { baseURL: `${model}/v1` }, models: { "claude-sonnet-5": {} } },
       },
     },
   }),

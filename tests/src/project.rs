@@ -15,10 +15,10 @@ pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
 
-/// The binary that was built together with this test.
+/// The binary to test: the debug build, unless `PROMPTHOST_TEST_BINARY` names another.
 pub fn binary() -> PathBuf {
-    let test = std::env::current_exe().unwrap();
-    test.ancestors().nth(2).unwrap().join("prompthost")
+    let named = std::env::var_os("PROMPTHOST_TEST_BINARY").filter(|it| !it.is_empty());
+    named.map_or_else(|| root().join("target/debug/prompthost"), PathBuf::from)
 }
 
 /// A component that `plugins/build` wrote.

@@ -96,7 +96,7 @@ keys! {
         commit: Text, "", "The pin of a git source, which needs one: a commit's whole id.";
         ref: Text, "", "The branch or tag of a git source that `update` follows. Without this key, that is the default branch.";
         path: Text, "", "The folder or file of a git source that holds the library. Without this key, that is the whole repository.";
-        headers: Named(&Text), "{}", "Headers to send when an `https` source is [downloaded](distribution.md#private-downloads).";
+        headers: Named(&Text), "", "Headers to send when an `https` source is [downloaded](distribution.md#private-downloads).";
         layout: OneOf(LAYOUTS), "", "With `auto`, a library's [commands and skills](libraries.md#layouts) are served under their own names. With `plain`, every file is a prompt, named by its path. Without this key, a git source is `auto` and a folder is `plain`.";
         include: TEXTS, "[]", "Patterns, as in a `.gitignore`, for [the only files of a library](libraries.md#choosing-and-renaming) that may be prompts.";
         exclude: TEXTS, "[]", "Patterns for the files of a library that are never served.";
