@@ -2,11 +2,18 @@
 
 wasmtime::component::bindgen!({
     path: "plugin.wit",
-    world: "plugin-with-skills",
+    inline: "
+        package prompthost:host;
+        world everything {
+            include prompthost:plugin/plugin-with-skills@1.0.0;
+            include prompthost:plugin/plugin-with-git@1.0.0;
+        }
+    ",
+    imports: { "prompthost:plugin/git": async },
     exports: { default: async },
 });
 
 pub use self::{
     exports::prompthost::plugin::{completions, manifest, prompts, resources, skills},
-    prompthost::plugin::{host, log, types},
+    prompthost::plugin::{folders, git, host, log, types},
 };

@@ -10,7 +10,7 @@ pub use crate::{
 
 pub mod bindings {
     wit_bindgen::generate!({
-        world: "plugin",
+        world: "plugin-with-git",
         path: "wit",
         additional_derives: [PartialEq],
     });
@@ -19,7 +19,7 @@ pub mod bindings {
 pub(crate) mod wit {
     pub use super::bindings::{
         exports::prompthost::plugin::{completions, manifest, prompts, resources},
-        prompthost::plugin::{log, types},
+        prompthost::plugin::{git, log, types},
     };
 }
 

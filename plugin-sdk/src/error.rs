@@ -122,3 +122,17 @@ impl<E: std::error::Error> From<E> for Error {
         Self::internal(error.to_string())
     }
 }
+
+pub(crate) fn from_failure(failure: wit::Failure) -> Error {
+    let kind = match failure.kind {
+        wit::ErrorKind::InvalidArgument => ErrorKind::InvalidArgument,
+        wit::ErrorKind::NotFound => ErrorKind::NotFound,
+        wit::ErrorKind::Denied => ErrorKind::Denied,
+        wit::ErrorKind::Unavailable => ErrorKind::Unavailable,
+        wit::ErrorKind::Internal => ErrorKind::Internal,
+    };
+    Error {
+        kind,
+        message: failure.message,
+    }
+}

@@ -35,7 +35,7 @@
 //! ```
 //!
 //! Every call runs in a fresh instance, so nothing survives in a global. Reach the outside
-//! through [`fs`], [`http`], [`clock`] and [`log`]: `std::fs`, `SystemTime::now` and `println!`
+//! through [`fs`], [`git`], [`http`], [`clock`] and [`log`]: `std::fs`, `SystemTime::now` and `println!`
 //! do not work on `wasm32-unknown-unknown`.
 
 #![deny(missing_docs)]
@@ -46,6 +46,7 @@ mod completion;
 mod description;
 mod error;
 pub mod fs;
+pub mod git;
 #[cfg(any(target_family = "wasm", test))]
 mod heap;
 pub mod http;
@@ -243,6 +244,6 @@ pub mod prelude {
     pub use crate::{
         Annotations, Choice, Completion, Content, Contents, Error, ErrorKind, Icon, Json, Messages,
         Page, Query, Reading, Reply, Resource, Result, Role, Settings, Uri, Url, Want, clock, fs,
-        http, json, log, plugin, prompt, public_uri, resource, uri, url,
+        git, http, json, log, plugin, prompt, public_uri, resource, uri, url,
     };
 }

@@ -17,6 +17,7 @@
 
 use std::{path::PathBuf, rc::Rc, time::SystemTime};
 
+pub use crate::sys::git::Repository;
 use crate::{
     Json,
     http::{Request, Response},
@@ -40,6 +41,17 @@ pub fn settings(object: Json) {
 /// ```
 pub fn dir(name: &str, path: impl Into<PathBuf>) {
     WORLD.with_borrow_mut(|world| world.dirs.insert(name.into(), path.into()));
+}
+
+/// Has [`git`](crate::git) answer for the folder `name` from `repository`.
+///
+/// ```
+/// # use prompthost_sdk::{prelude::*, testing};
+/// testing::git("project", testing::Repository::default());
+/// assert!(git::Folder("project").status().unwrap().files.is_empty());
+/// ```
+pub fn git(name: &str, repository: Repository) {
+    WORLD.with_borrow_mut(|world| world.repositories.insert(name.into(), repository));
 }
 
 /// Answers every request with `backend`. Nothing reaches the network.

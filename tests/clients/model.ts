@@ -51,6 +51,8 @@ export class Model {
   /** Every text of the last request that offered tools. Those that only ask for a title offer none. */
   received = "";
   steps: Step[] = [];
+  /** Whether its last answer called no tool. */
+  isDone = false;
   url = "";
   #serial = 0;
   readonly #server = createServer(async (request, response) => {
@@ -102,6 +104,7 @@ export class Model {
     const wanted = this.steps.shift()?.(this.received);
     const tool = wanted && tools.find(({ name }) => name.endsWith(wanted.tool));
     if (wanted && !tool) this.received += `\nNO ${wanted.tool} AMONG ${tools.map((it) => it.name)}`;
+    this.isDone = !tool;
     return tool && { id, ...tool, input: wanted.input };
   }
 }

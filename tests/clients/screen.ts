@@ -61,7 +61,7 @@ export class Screen {
     // An Enter that follows at once is taken for part of a paste.
     await sleep(700);
     await this.press("Enter");
-    await this.waitFor(() => model.received !== "" && model.steps.length === 0);
+    await this.waitFor(() => model.received !== "" && model.isDone);
     this.#user.assertUntouched();
     return model.received;
   }

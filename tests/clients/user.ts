@@ -31,6 +31,8 @@ export class User {
   readonly model = new Model();
   readonly home = mkdtempSync(join(tmpdir(), "prompthost-client-"));
   readonly project = join(this.home, "project");
+  /** Where commands run. */
+  folder = this.project;
   /** What the last command printed. */
   output = "";
   readonly #client: Client;
@@ -103,7 +105,7 @@ export class User {
       PROMPTHOST_TOKEN: TOKEN,
       ...this.#client.env(this.model.url),
     };
-    return spawn(program, args, { cwd: this.project, env, stdio: ["ignore", "pipe", "pipe"] });
+    return spawn(program, args, { cwd: this.folder, env, stdio: ["ignore", "pipe", "pipe"] });
   }
 
   /** Returns the exit status. */

@@ -213,12 +213,16 @@ fn schema_of(kind: &Kind) -> Value {
         Kind::Either(kinds) => json!({ "anyOf": Vec::from_iter(kinds.iter().map(schema_of)) }),
         Kind::Table(keys) => {
             let required = keys.iter().filter(|key| key.default == REQUIRED);
-            json!({
+            let mut table = json!({
                 "type": "object",
                 "properties": Map::from_iter(keys.iter().map(|key| (key.name.into(), property(key)))),
                 "required": Vec::from_iter(required.map(|key| key.name)),
                 "additionalProperties": false,
-            })
+            });
+            if keys.iter().any(|key| key.name == "current") {
+                table["anyOf"] = json!([{ "required": ["path"] }, { "required": ["current"] }]);
+            }
+            table
         }
     }
 }

@@ -6,6 +6,8 @@
 
 use serde::{Deserialize, Serialize};
 
+pub mod address;
+pub mod git_line;
 #[cfg(feature = "jinja")]
 pub mod jinja;
 pub mod records;
@@ -13,6 +15,9 @@ pub mod text;
 
 /// The runtime's function that pack replaces with one that copies from the library.
 pub const COPY_FUNCTION: &str = "prompthost_copy_from_library";
+
+/// The folder in which a library reads files and git.
+pub const PROJECT: &str = "project";
 
 /// The bytes before the first slot.
 pub const HEADER: usize = 4;
@@ -63,7 +68,17 @@ pub enum Body<'a> {
         /// The scheme of the library's bundled resources.
         scheme: &'a str,
         arguments: Vec<(&'a str, Type)>,
+        completers: Vec<Completer<'a>>,
     },
+}
+
+/// A request whose answer completes an argument.
+#[derive(Serialize, Deserialize)]
+pub struct Completer<'a> {
+    pub argument: &'a str,
+    pub url: &'a str,
+    /// The keys that lead to the values in the answer, with `.` between them.
+    pub values: &'a str,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -78,6 +93,28 @@ pub enum Piece<'a> {
     },
     /// The prompt's only argument after a blank line, if it was given.
     Appended,
+    /// A shell line as it was written, whose command is a [`git_line::GitLine`].
+    Git(&'a str),
+    /// A reference to a file of the project.
+    File {
+        written: &'a str,
+        path: &'a str,
+        /// Whether it can be nothing else, such as a person's handle.
+        is_certain: bool,
+    },
+    /// Says that the text has shell lines which are never run.
+    OtherCommands,
+}
+
+impl<'a> Piece<'a> {
+    /// Its text where nothing is granted, unless that depends on the arguments.
+    pub fn text(&self) -> Option<&'a str> {
+        match *self {
+            Self::Text(text) | Self::Git(text) | Self::File { written: text, .. } => Some(text),
+            Self::OtherCommands => Some(""),
+            Self::Argument(_) | Self::Word { .. } | Self::Appended => None,
+        }
+    }
 }
 
 /// What an argument becomes in a template.

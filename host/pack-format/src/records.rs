@@ -9,8 +9,22 @@ pub struct Description {
     pub description: String,
     /// The plugins whose resources it embeds.
     pub embeds: Vec<String>,
+    pub wants_project: bool,
+    pub http: Vec<Http>,
+    pub settings: Vec<Argument>,
     pub prompts: Vec<Prompt>,
     pub resources: Vec<Resource>,
+}
+
+/// Requests that its templates make. The manifest has the same keys.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Http {
+    /// A prefix, which may start with a setting.
+    pub url: String,
+    #[serde(default)]
+    pub headers: Vec<String>,
+    pub reason: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -7,7 +7,6 @@ pub fn render(pieces: &[Piece], values: &[(String, String)]) -> String {
     let mut text = String::new();
     for piece in pieces {
         let part = match *piece {
-            Piece::Text(part) => part,
             Piece::Argument(name) => {
                 let given = values.iter().find(|(given, _)| given == name);
                 given.map_or("", |(_, value)| value)
@@ -18,6 +17,7 @@ pub fn render(pieces: &[Piece], values: &[(String, String)]) -> String {
                 text.push_str(if text.ends_with('\n') { "\n" } else { "\n\n" });
                 only
             }
+            _ => piece.text().unwrap_or_default(),
         };
         text.push_str(part);
     }

@@ -18,6 +18,7 @@ pub struct Account {
     personal: Vec<Remark>,
     skipped: Vec<Remark>,
     renamed: Vec<Remark>,
+    project: Vec<Remark>,
     losses: Vec<Remark>,
 }
 
@@ -29,6 +30,7 @@ impl From<Report> for Account {
             personal: report.personal,
             skipped: report.skipped,
             renamed: report.renamed,
+            project: report.project,
             losses: report.losses,
         }
     }
@@ -60,6 +62,12 @@ impl Account {
         lines.extend(self.left_out());
         lines.extend(self.passed_over());
         lines.extend(each("", &Vec::from_iter(&self.renamed)));
+        if !self.project.is_empty() {
+            let files = files(&Vec::from_iter(&self.project));
+            lines.push(format!(
+                "the git lines and files named in {files} need the grant that `add --project` gives"
+            ));
+        }
         for (topic, remarks) in by_topic(&self.losses) {
             lines.push(match remarks[..] {
                 [only] => format!("does not carry over: {only}"),

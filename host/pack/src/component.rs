@@ -14,9 +14,19 @@ use wasm_encoder::{
 use wasmparser::{Chunk, ExternalKind, Parser, Payload, TypeRef};
 
 pub const PLAIN_RUNTIME: &[u8] = include_bytes!("../runtimes/markdown-runtime.wasm");
+pub const PROJECT_RUNTIME: &[u8] = include_bytes!("../runtimes/project-runtime.wasm");
 pub const JINJA_RUNTIME: &[u8] = include_bytes!("../runtimes/jinja-runtime.wasm");
+pub const FULL_RUNTIME: &[u8] = include_bytes!("../runtimes/full-runtime.wasm");
 
-pub fn assemble(runtime: &[u8], library: &[u8]) -> anyhow::Result<Vec<u8>> {
+/// A custom section with only a name. Two runtimes import git, whether or not a library uses it.
+const DECLINES_GIT: &[u8] = b"\x00\x18\x17prompthost:declines-git";
+
+/// Whether a component says that it does not want git, even if it imports that.
+pub fn declines_git(component: &[u8]) -> bool {
+    component.ends_with(DECLINES_GIT)
+}
+
+pub fn assemble(runtime: &[u8], library: &[u8], wants_git: bool) -> anyhow::Result<Vec<u8>> {
     let mut output = Vec::with_capacity(runtime.len() + library.len() + 64);
     output.extend(Component::HEADER);
     let (mut parser, mut rest) = (Parser::new(0), runtime);
@@ -50,6 +60,9 @@ pub fn assemble(runtime: &[u8], library: &[u8]) -> anyhow::Result<Vec<u8>> {
         }
     }
     anyhow::ensure!(injected, "the built-in runtime lacks {COPY_FUNCTION}");
+    if !wants_git {
+        output.extend(DECLINES_GIT);
+    }
     Ok(output)
 }
 
@@ -64,9 +77,12 @@ pub fn library_in(component: &[u8]) -> Option<Range<usize>> {
         /// What `assemble` adds or drops besides the library is a few dozen bytes.
         const SLACK: usize = 1024;
         (runtime.len() + library.data.len()).abs_diff(component.len()) < SLACK
-            && assemble(runtime, library.data).is_ok_and(|it| it == component)
+            && assemble(runtime, library.data, !declines_git(component))
+                .is_ok_and(|it| it == component)
     };
-    let is_ours = [PLAIN_RUNTIME, JINJA_RUNTIME].iter().any(is_made_from);
+    let is_ours = [PLAIN_RUNTIME, PROJECT_RUNTIME, JINJA_RUNTIME, FULL_RUNTIME]
+        .iter()
+        .any(is_made_from);
     let end = indices(library.range).end;
     is_ours.then(|| end - library.data.len()..end)
 }

@@ -115,6 +115,15 @@ fn description(library: &Library) -> records::Description {
         version: library.version.clone(),
         description: library.description.clone(),
         embeds: library.embeds.clone(),
+        wants_project: library.reach.wants_project(),
+        http: library.outside.http.clone(),
+        settings: library
+            .outside
+            .settings
+            .iter()
+            .cloned()
+            .map(argument)
+            .collect(),
         prompts: prompts.map(|(_, it)| prompt(it.listing.clone())).collect(),
         resources: resources.map(|(_, it)| resource(it.clone())).collect(),
     }

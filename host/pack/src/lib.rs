@@ -5,7 +5,9 @@
 //! files' relative paths and contents reaches the output, so it is reproducible.
 
 mod account;
+mod argument;
 mod component;
+mod context;
 mod dialect;
 mod front_matter;
 mod image;
@@ -14,6 +16,7 @@ mod library;
 mod losses;
 mod naming;
 mod narrowing;
+mod outside;
 mod parallel;
 mod placeholders;
 mod positional;
@@ -35,10 +38,11 @@ use std::path::Path;
 
 use anyhow::bail;
 use prompthost_core::model::Wasm;
-pub use prompthost_pack_format::Piece;
+pub use prompthost_pack_format::{PROJECT, Piece};
 
 pub use self::{
     account::Account,
+    component::declines_git,
     dialect::is_prompt_file,
     library::Library,
     report::{MANIFEST, Remark, Report},
@@ -63,11 +67,16 @@ pub fn from_disk(path: &Path, selection: &Selection, audience: Audience) -> anyh
 
 pub fn from_tree(tree: Tree, selection: &Selection, audience: Audience) -> anyhow::Result<Packed> {
     let (library, report) = Library::read(tree, selection, audience)?;
+    let reach = library.reach;
+    let reads_project = reach.wants_project() || reach.other_commands;
+    let reads_more = reach.clock || !library.outside.is_empty();
     let runtime = match library.templates.is_empty() {
+        true if reads_project => component::PROJECT_RUNTIME,
         true => component::PLAIN_RUNTIME,
+        false if reads_project || reads_more => component::FULL_RUNTIME,
         false => component::JINJA_RUNTIME,
     };
-    let assemble = || component::assemble(runtime, &image::write(&library)?);
+    let assemble = || component::assemble(runtime, &image::write(&library)?, reach.git);
     let component = (!library.is_empty()).then(assemble).transpose()?;
     Ok(Packed { report, component })
 }
@@ -98,7 +107,7 @@ pub fn table(dir: &Path) -> anyhow::Result<Vec<u8>> {
     image::write(&library)
 }
 
-/// The component for a [`table`] that holds templates.
+/// The component for a [`table`] that holds templates, which read nothing outside it.
 pub fn with_jinja_runtime(table: &[u8]) -> anyhow::Result<Wasm> {
-    component::assemble(component::JINJA_RUNTIME, table).map(Wasm::new)
+    component::assemble(component::JINJA_RUNTIME, table, false).map(Wasm::new)
 }

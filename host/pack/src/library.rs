@@ -9,11 +9,13 @@ use prompthost_core::{
 use prompthost_pack_format::jinja::file_uri;
 
 use crate::{
+    context::Reach,
     dialect::{Dialect, is_hidden, is_output, split},
     layout::{self, Chosen},
     losses::is_script,
     naming::{self, Named},
     narrowing,
+    outside::Outside,
     parallel::in_parallel,
     prompt::{Candidate, Draft, Verdict},
     report::{PackedPrompt, PackedResource, Remark, Report, Topic},
@@ -31,6 +33,8 @@ pub struct Library {
     pub version: String,
     pub description: String,
     pub embeds: Vec<String>,
+    pub outside: Outside,
+    pub reach: Reach,
     /// By name, each with its path.
     pub prompts: BTreeMap<String, (String, Box<Draft>)>,
     /// By path.
@@ -100,6 +104,7 @@ impl Library {
             version: settings.version,
             description: settings.description,
             embeds: settings.embeds,
+            outside: settings.outside,
             ..library
         };
         Ok((library, report))
@@ -139,6 +144,8 @@ impl<'a> Reader<'a> {
         for (name, (file, mut draft)) in named {
             let path = &file.source.path;
             self.report.losses.append(&mut draft.losses);
+            self.library.reach.add(draft.reach);
+            self.report.project.extend(draft.needs_project.take());
             self.note_size(path, draft.body.len());
             draft.listing.name.clone_from(&name);
             self.library.prompts.insert(name, (path.clone(), draft));
@@ -178,14 +185,12 @@ impl<'a> Reader<'a> {
         for (file, verdict) in chosen.iter().zip(&mut verdicts) {
             if let Ok(Verdict::Prompt(draft)) = verdict
                 && draft.dialect == Dialect::Jinja
-                && let Err(problem) = check(
-                    &file.source.path,
-                    &draft.listing.arguments,
-                    self.sources,
-                    &mut needs,
-                )
             {
-                *verdict = Err(problem);
+                let (path, arguments) = (&file.source.path, &draft.listing.arguments);
+                match check(path, arguments, self.sources, &settings.outside, &mut needs) {
+                    Ok(reach) => draft.set_reach(reach, Remark::new(path, "")),
+                    Err(problem) => *verdict = Err(problem),
+                }
             }
         }
         let mut prompts = Vec::new();
@@ -359,6 +364,7 @@ impl<'a> Reader<'a> {
             &mut report.skipped,
             &mut report.personal,
             &mut report.secrets,
+            &mut report.project,
             &mut report.losses,
             &mut report.problems,
         ] {

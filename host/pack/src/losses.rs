@@ -3,6 +3,7 @@
 use std::{
     cell::LazyCell,
     collections::HashSet,
+    ops::Range,
     sync::{LazyLock, OnceLock},
 };
 
@@ -10,6 +11,7 @@ use prompthost_core::model::text::quoted;
 use regex::Regex;
 
 use crate::{
+    context::{Context, fenced_code, is_within},
     dialect::Dialect,
     front_matter::Document,
     positional::Positional,
@@ -140,6 +142,7 @@ pub fn find(
     document: &Document,
     dialect: Dialect,
     positional: &Positional,
+    context: &Context,
     agents: &HashSet<&str>,
 ) -> Vec<Remark> {
     static PATTERNS: [OnceLock<Regex>; FEATURES.len()] = [const { OnceLock::new() }; _];
@@ -152,20 +155,23 @@ pub fn find(
         losses.push(problem.about(Topic::Placeholder));
     }
     let body = document.body;
-    let prose = LazyCell::new(|| without_fenced_code(body));
+    let code = LazyCell::new(|| fenced_code(body));
     let has = |sign: &str| memchr::memmem::find(body.as_bytes(), sign.as_bytes()).is_some();
-    let remark = |text: &str, at: usize, topic: Topic, message: String| {
-        let line = document.body_line + line_at(text, at) - 1;
+    let remark = |at: usize, topic: Topic, message: String| {
+        let line = document.body_line + line_at(body, at) - 1;
         Remark::at(document.path, line, message).about(topic)
     };
     for (feature, pattern) in FEATURES.iter().zip(&PATTERNS) {
         if !feature.dialects.contains(&dialect) || !has(feature.sign) {
             continue;
         }
-        let text = if feature.in_code { body } else { &prose };
         let pattern = pattern.get_or_init(|| regex(feature.pattern));
-        let found = pattern.captures_iter(text).filter_map(|c| c.get(1));
-        let mut found = found.filter(|found| found.as_str() != "{{input}}");
+        let found = pattern.captures_iter(body).filter_map(|c| c.get(1));
+        let mut found = found.filter(|found| {
+            found.as_str() != "{{input}}"
+                && !context.has(found.start())
+                && (feature.in_code || !is_within(&code, found.start()))
+        });
         if let Some(first) = found.next() {
             let others = match found.count() {
                 0 => String::new(),
@@ -173,24 +179,24 @@ pub fn find(
             };
             let (shown, consequence) = (quoted(first.as_str()), consequence(feature.topic));
             let message = format!("{shown} {consequence}{others}");
-            losses.push(remark(text, first.start(), feature.topic, message));
+            losses.push(remark(first.start(), feature.topic, message));
         }
     }
     let has_subagent = losses.iter().any(|it| it.topic == Topic::Subagent);
     if let Some((at, name)) = named_agent(body, agents).filter(|_| !has_subagent) {
         let message = format!("{} {}", quoted(name), consequence(Topic::Subagent));
-        losses.push(remark(body, at, Topic::Subagent, message));
+        losses.push(remark(at, Topic::Subagent, message));
     }
     let is_claudes = matches!(dialect, Dialect::Markdown | Dialect::Skill);
     if is_claudes && *positional == Positional::Undeclared && (has("$0") || has("$1")) {
         let is_hinted = document.field("argument-hint").is_some();
-        if let Some(found) = likely_positional(&prose).filter(|_| !is_hinted) {
+        if let Some(found) = likely_positional(body, &code).filter(|_| !is_hinted) {
             let message = format!(
                 "{} stays as text; if it is an argument, add an `argument-hint`, and otherwise \
                  set `positional` to false",
                 quoted(found.as_str())
             );
-            losses.push(remark(&prose, found.start(), Topic::Placeholder, message));
+            losses.push(remark(found.start(), Topic::Placeholder, message));
         }
     }
     losses
@@ -223,33 +229,17 @@ fn client_keys(document: &Document) -> Option<Remark> {
 }
 
 /// The first `$0` or `$1`, unless the text seems to speak of money.
-fn likely_positional(text: &str) -> Option<regex::Match<'_>> {
+fn likely_positional<'a>(text: &'a str, code: &[Range<usize>]) -> Option<regex::Match<'a>> {
     static AMOUNT: LazyLock<Regex> = LazyLock::new(|| {
         regex(r"\\?\$\d+(?:[.,]\d+|[kKMB]\b|/[a-z]| (?:per|each|an?|[mb]illion)\b)?")
     });
     let amounts = AMOUNT
         .find_iter(text)
-        .filter(|found| !found.as_str().starts_with('\\'));
+        .filter(|found| !found.as_str().starts_with('\\') && !is_within(code, found.start()));
     let amounts = Vec::from_iter(amounts);
     let has_prices = amounts.iter().any(|amount| amount.len() > 2);
     let first = amounts
         .into_iter()
         .find(|a| matches!(a.as_str(), "$0" | "$1"));
     first.filter(|_| !has_prices)
-}
-
-/// Keeps every line break, so that line numbers hold.
-fn without_fenced_code(body: &str) -> String {
-    let mut prose = String::with_capacity(body.len());
-    let mut in_code = false;
-    for line in body.lines() {
-        let content = line.trim_start();
-        if content.starts_with("```") || content.starts_with("~~~") {
-            in_code = !in_code;
-        } else if !in_code {
-            prose.push_str(line);
-        }
-        prose.push('\n');
-    }
-    prose
 }

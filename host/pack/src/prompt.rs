@@ -6,11 +6,12 @@ use prompthost_core::{
     declared::Declarations,
     model::{Manifest, Prompt, ValueKind, text::quoted},
 };
-use prompthost_pack_format::{Body, Piece, Type};
+use prompthost_pack_format::{Body, Completer, Piece, Type};
 use serde::Deserialize;
 use toml::Spanned;
 
 use crate::{
+    context::{Context, Reach},
     dialect::{Dialect, Paperwork, paperwork, prompt_name, without_suffix},
     front_matter::Document,
     layout::Chosen,
@@ -21,7 +22,7 @@ use crate::{
     settings::Settings,
     skill,
     summary::summary,
-    template::declare,
+    template::declare::{self, Request},
 };
 
 /// More names than a person could give words for.
@@ -34,6 +35,22 @@ pub struct Draft {
     pub body: Vec<u8>,
     pub front_matter: Option<String>,
     pub losses: Vec<Remark>,
+    pub reach: Reach,
+    pub needs_project: Option<Remark>,
+}
+
+impl Draft {
+    /// `place` is where the file first needs the project.
+    pub fn set_reach(&mut self, reach: Reach, place: Remark) {
+        let what = match (reach.git, reach.files) {
+            (true, true) => "git and files",
+            (true, false) => "git",
+            (false, _) => "files",
+        };
+        let message = format!("reads {what} of the project");
+        self.needs_project = reach.wants_project().then_some(Remark { message, ..place });
+        self.reach = reach;
+    }
 }
 
 pub enum Verdict {
@@ -109,7 +126,7 @@ impl Candidate<'_> {
         if let Verdict::Prompt(draft) = &mut outcome
             && breaks(written) != breaks(body) + usize::from(dropped)
         {
-            for loss in &mut draft.losses {
+            for loss in draft.losses.iter_mut().chain(&mut draft.needs_project) {
                 loss.line = Some(line);
             }
         }
@@ -129,9 +146,15 @@ impl Candidate<'_> {
             ..Prompt::default()
         };
         let mut positional = self.settings.positional.clone();
-        let (dialect, body) = if is_template(document)? {
-            declare::read(document, &mut listing)?;
-            (Dialect::Jinja, self.template_body(&listing))
+        let dialect = if is_template(document)? {
+            Dialect::Jinja
+        } else {
+            self.file.dialect
+        };
+        let context = Context::find(document.body, dialect);
+        let body = if dialect == Dialect::Jinja {
+            let requests = declare::read(document, &mut listing, self.settings)?;
+            self.template_body(&listing, &requests)
         } else {
             if let Some(field) = document.field("positional") {
                 positional = Positional::parse(&field.text())
@@ -150,17 +173,14 @@ impl Candidate<'_> {
             (pieces, listing.arguments) = syntax.split(document.body, hint);
             let picks_words = pieces.iter().any(|it| matches!(it, Piece::Word { .. }));
             listing.handling.inserts_only = listing.arguments.len() == 1 && !picks_words;
-            (
-                self.file.dialect,
-                postcard::to_vec(&Body::Text(pieces)).map_err(Into::into),
-            )
+            postcard::to_vec(&Body::Text(context.split(pieces))).map_err(Into::into)
         };
         let handling = &mut listing.handling;
         handling.disable_model_invocation |=
             document.flag("disable-model-invocation")? == Some(true);
         handling.disable_user_invocation |= document.flag("user-invocable")? == Some(false);
-        let losses = losses::find(document, dialect, &positional, self.agents);
-        Ok(Verdict::Prompt(Box::new(Draft {
+        let losses = losses::find(document, dialect, &positional, &context, self.agents);
+        let mut draft = Box::new(Draft {
             dialect,
             listing: accepted(listing, document)?,
             body: body.map_err(|error| Remark::new(document.path, error.to_string()))?,
@@ -169,7 +189,17 @@ impl Candidate<'_> {
                 .filter(|_| dialect != Dialect::Jinja)
                 .map(Into::into),
             losses,
-        })))
+            reach: Reach::default(),
+            needs_project: None,
+        });
+        if let Some(first) = context
+            .first()
+            .or(context.reach.other_commands.then_some(0))
+        {
+            let line = document.body_line + line_at(document.body, first) - 1;
+            draft.set_reach(context.reach, Remark::at(document.path, line, ""));
+        }
+        Ok(Verdict::Prompt(draft))
     }
 
     fn name(&self, document: &Document) -> String {
@@ -184,7 +214,12 @@ impl Candidate<'_> {
         }
     }
 
-    fn template_body(&self, listing: &Prompt) -> anyhow::Result<Vec<u8>> {
+    fn template_body(&self, listing: &Prompt, requests: &[Request]) -> anyhow::Result<Vec<u8>> {
+        let completers = requests.iter().map(|it| Completer {
+            argument: &it.argument,
+            url: &it.url,
+            values: &it.values,
+        });
         let arguments = listing.arguments.iter().map(|argument| {
             let kind = match argument.kind {
                 ValueKind::Text | ValueKind::Uri => Type::Text,
@@ -197,6 +232,7 @@ impl Candidate<'_> {
             path: &self.file.source.path,
             scheme: &self.settings.name,
             arguments: arguments.collect(),
+            completers: completers.collect(),
         })?)
     }
 }

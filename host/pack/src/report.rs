@@ -22,6 +22,8 @@ pub struct Report {
     pub renamed: Vec<Remark>,
     /// Keys and credentials, which are left out.
     pub secrets: Vec<Remark>,
+    /// Prompts that read the current project, where that is granted.
+    pub project: Vec<Remark>,
     /// What a file's own tool would act on, and a plugin cannot.
     pub losses: Vec<Remark>,
     /// Files that cannot be used.

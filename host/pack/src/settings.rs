@@ -1,11 +1,16 @@
 //! The folder's optional manifest.
 
+use std::collections::BTreeMap;
+
 use prompthost_core::model::{Globs, is_plugin_name, text::quoted};
+use prompthost_pack_format::records::Http;
 use serde::Deserialize;
 use toml::Spanned;
 
 use crate::{
+    argument,
     dialect::is_output,
+    outside::Outside,
     positional::Positional,
     report::{MANIFEST, Remark, line_at},
     selection::Layout,
@@ -23,6 +28,8 @@ struct Written {
     resources: Vec<Spanned<String>>,
     allow_secrets: Vec<Spanned<String>>,
     embeds: Vec<String>,
+    http: Vec<Spanned<Http>>,
+    settings: BTreeMap<String, Spanned<toml::Table>>,
     positional: Option<Spanned<toml::Value>>,
     layout: Option<Spanned<String>>,
 }
@@ -40,6 +47,7 @@ pub struct Settings {
     pub allow_secrets: Globs,
     /// The plugins whose resources templates embed.
     pub embeds: Vec<String>,
+    pub outside: Outside,
     pub positional: Positional,
     /// What `auto` stands for here.
     pub layout: Layout,
@@ -87,7 +95,21 @@ impl Settings {
             let parsed = it.get_ref().parse();
             parsed.map_err(|why: &str| problem(it.span().start, why.into()))
         });
+        let declared = written.settings.into_iter().map(|(name, table)| {
+            let at = table.span().start;
+            argument::setting(name, table.into_inner()).map_err(|why| problem(at, why))
+        });
+        let outside = Outside {
+            http: written.http.iter().map(|it| it.get_ref().clone()).collect(),
+            settings: declared.collect::<Result<_, _>>()?,
+        };
+        for http in &written.http {
+            outside
+                .example(&http.get_ref().url)
+                .map_err(|why| problem(http.span().start, why))?;
+        }
         Ok(Self {
+            outside,
             layout: layout.transpose()?.unwrap_or_default(),
             // Not the folder's name, or a copy of the folder would pack to other bytes.
             name: written.name.map_or("prompts".into(), Spanned::into_inner),

@@ -1,6 +1,11 @@
 //! What a plugin is, offers and asks for, from its description alone.
 
-use std::{collections::BTreeSet, fmt, path::Path, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt,
+    path::Path,
+    sync::Arc,
+};
 
 use prompthost_core::model::{
     Argument, Capability, Manifest, Presence, Setting, Shape, ValueKind,
@@ -67,14 +72,17 @@ fn config(plugin: &Plugin, source: Option<&str>) -> String {
             _ => {}
         }
     }
-    let (mut embeds, mut dirs, mut http) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
+    let (mut embeds, mut dirs, mut http) = (BTreeSet::new(), BTreeMap::new(), Vec::new());
     for want in &manifest.wants {
         let own = config_lines(name, &want.capability);
         match &want.capability {
             Capability::Embeds(other) => {
                 embeds.insert(string(if other == "*" { "other-plugin" } else { other }));
             }
-            Capability::Dir(_) => dirs.extend(own.lines().skip(1).map(str::to_owned)),
+            // The want for git comes later, and its line grants both.
+            Capability::Dir(dir) | Capability::Git(dir) => {
+                dirs.insert(dir, String::from_iter(own.lines().skip(1)));
+            }
             Capability::Http { .. } => http.push(format!("\n{own}")),
         }
     }
@@ -101,7 +109,7 @@ fn config(plugin: &Plugin, source: Option<&str>) -> String {
     });
     for (table, keys) in [
         ("settings", settings.collect()),
-        ("dirs", Vec::from_iter(dirs)),
+        ("dirs", dirs.into_values().collect::<Vec<_>>()),
     ] {
         if !keys.is_empty() {
             lines.push(format!("\n[plugins.{name}.{table}]"));

@@ -41,6 +41,13 @@ impl Catalog {
         let wanted = declared.iter().find(|declared| declared.name == argument);
         let wanted =
             wanted.ok_or_else(|| Error::invalid(unknown("argument", argument, declared.iter())))?;
+        if let Target::Prompt(name) = target
+            && let (_, prompt) = self.find_prompt(caller, name)?
+            && let Some(template) = prompt.handling.complete_from.get(argument)
+        {
+            let lent = self.complete_from(caller, mount, template, argument, typed, known);
+            return Box::pin(lent).await;
+        }
         let is_uri = wanted.kind == ValueKind::Uri;
         let mut typed = typed;
         if is_uri {
@@ -130,6 +137,39 @@ impl Catalog {
                 .for_each(|uri| mount.publish(uri));
         }
         Ok(completion)
+    }
+
+    /// Completes the variable that has the argument's name, or else the last. It shows what the
+    /// other plugin holds, so it needs the grant that an embed does.
+    async fn complete_from(
+        &self,
+        caller: &Caller,
+        borrower: &MountedPlugin,
+        template: &str,
+        argument: &str,
+        typed: &str,
+        known: Object,
+    ) -> Result<Completion> {
+        let Some((owner, index)) = self.find_template(caller, template)? else {
+            tracing::debug!("no plugin has the template {}", quoted(template));
+            return Ok(Completion::default());
+        };
+        let access = borrower.validated()?.plugin.access();
+        let variables = &owner.declarations.routes[index].variables;
+        let variable = variables
+            .iter()
+            .find(|it| it.name == argument)
+            .or(variables.last());
+        match variable.filter(|_| {
+            owner.name() == borrower.name()
+                || access.may_embed(owner.name(), &owner.manifest().name)
+        }) {
+            Some(it) => {
+                Box::pin(self.complete(caller, Target::Template(template), &it.name, typed, known))
+                    .await
+            }
+            None => Ok(Completion::default()),
+        }
     }
 
     /// `None` for a plain resource, which has nothing to complete.

@@ -18,7 +18,7 @@ impl Global {
         Ok(Config::find(
             self.config_path.as_deref(),
             plugins,
-            &builtin::NAMES,
+            &builtin::DEFAULTS,
         )?)
     }
 }

@@ -175,6 +175,10 @@ fn describe(Summary { output, report }: &Summary) -> Vec<String> {
         report.secrets.iter().map(ToString::to_string).collect(),
     );
     section(
+        "Needs `add --project`",
+        report.project.iter().map(ToString::to_string).collect(),
+    );
+    section(
         "Does not carry over",
         report.losses.iter().map(ToString::to_string).collect(),
     );

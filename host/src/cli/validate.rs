@@ -131,15 +131,13 @@ fn examine<'a>(entry: &'a Entry, table: Option<&'a PluginConfig>) -> PluginRepor
     let missing = table
         .into_iter()
         .flat_map(|table| &table.grants.dirs)
-        .find(|(_, dir)| !dir.path.is_dir());
+        .filter_map(|(name, dir)| Some((name, dir.path.as_ref()?)))
+        .find(|(_, path)| !path.is_dir());
     PluginReport {
         version: Some(&plugin.manifest().version),
         sha256: Some(plugin.digest()),
-        error: missing.map(|(name, dir)| {
-            format!(
-                "`dirs.{name}` is {}, which is not a folder",
-                dir.path.display()
-            )
+        error: missing.map(|(name, path)| {
+            format!("`dirs.{name}` is {}, which is not a folder", path.display())
         }),
         ungranted: plugin.access().ungranted().collect(),
         unwanted: plugin.access().unwanted(),

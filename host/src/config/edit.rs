@@ -51,7 +51,9 @@ impl Editor {
             return read_text(&self.path);
         }
         let table = |name| format!("[plugins.{name}]\nsource = \"builtin:{name}\"\n");
-        let names = builtin::NAMES.into_iter().filter(|_| self.keeps_builtins);
+        let names = builtin::DEFAULTS
+            .into_iter()
+            .filter(|_| self.keeps_builtins);
         Ok(Vec::from_iter(names.map(table)).join("\n"))
     }
 
@@ -117,6 +119,8 @@ pub struct NewPlugin {
     /// A value that reads as TOML is taken as such, and any other as text.
     pub settings: Vec<(String, String)>,
     pub dirs: Vec<(String, String)>,
+    /// The folder that is the current project, and whether git is granted for it.
+    pub project: Option<(String, bool)>,
     pub http: Vec<String>,
     pub embeds: Vec<String>,
 }
@@ -291,8 +295,16 @@ impl NewPlugin {
             let settings = self.settings.iter().map(|(key, text)| (key, typed(text)));
             table["settings"] = Value::from_iter(settings).into();
         }
-        if !self.dirs.is_empty() {
-            table["dirs"] = Value::from_iter(self.dirs.iter().cloned()).into();
+        let paths = self
+            .dirs
+            .iter()
+            .map(|(name, path)| (name, Value::from(path)));
+        let project = self.project.iter().map(|(name, git)| {
+            let flags = ["current"].into_iter().chain(git.then_some("git"));
+            (name, Value::from_iter(flags.map(|flag| (flag, true))))
+        });
+        if !self.dirs.is_empty() || self.project.is_some() {
+            table["dirs"] = Value::from_iter(paths.chain(project)).into();
         }
         if !self.embeds.is_empty() {
             table["embeds"] = Value::from_iter(&self.embeds).into();

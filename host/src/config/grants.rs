@@ -48,15 +48,26 @@ fn dir(name: &str, node: &Node) -> Result<DirGrant> {
     }
     if !node.value.is_table() {
         return Ok(DirGrant {
-            path: path(node)?,
-            dotfiles: false,
-            exclude: Globs::default(),
+            path: Some(path(node)?),
+            ..DirGrant::default()
         });
     }
     node.only(keys::DIR)?;
+    let flag = |key| node.read_or(key, Node::flag, false);
+    let path = match (flag("current")?, node.read("path", path)?) {
+        (true, None) => None,
+        (false, Some(path)) => Some(path),
+        (true, Some(_)) => return Err(node.error("has both `path` and `current`", "keep one")),
+        (false, None) => {
+            let fix =
+                "add path = \"~/src\", or current = true for the project that the client is in";
+            return Err(node.error("has no `path`", fix));
+        }
+    };
     Ok(DirGrant {
-        path: path(&node.require("path", "\"~/src\"")?)?,
-        dotfiles: node.read("dotfiles", Node::flag)?.unwrap_or(false),
+        path,
+        git: flag("git")?,
+        dotfiles: flag("dotfiles")?,
         exclude: node.read("exclude", globs)?.unwrap_or_default(),
     })
 }

@@ -109,7 +109,7 @@ keys! {
         native: OneOf(NATIVE), "'inert'", "With `trusted`, the files that `sync` writes for this plugin keep [what a client would run or read](sync.md#inert-by-default).";
         settings: Named(&Any), "{}", "The values that the plugin is given. They are checked against what it declares, and a date arrives as text.";
         limits: Table(LIMITS), "", "These limits hold for each call.";
-        dirs: Named(&Either(&[Text, Table(DIR)])), "{}", "The folders that the plugin sees, read-only, each at `/NAME`. Give a path, or a table with `path`.";
+        dirs: Named(&Either(&[Text, Table(DIR)])), "{}", "The folders that the plugin sees, read-only, each at `/NAME`. Give a path, or a table with `path` or `current`.";
         http: List(&Table(HTTP_GRANT)), "[]", "Each table lets the plugin fetch the URLs under one prefix.";
         embeds: TEXTS, "[]", "The plugins whose resources this one's prompts may embed.";
     }
@@ -119,7 +119,9 @@ keys! {
         output: Size, "'8MiB'", "How much a call may return, embeds included.";
     }
     DIR {
-        path: Text, REQUIRED, "The folder on this machine.";
+        path: Text, "", "The folder on this machine.";
+        current: Flag, "false", "In place of `path`, grants [the project that the client is in](context.md#the-current-project), without the files that git ignores.";
+        git: Flag, "false", "Whether the plugin may [read the folder's changes and history](context.md#git).";
         dotfiles: Flag, "false", "Whether the plugin sees entries such as `.env` and `.git`.";
         exclude: TEXTS, "[]", "Patterns, as in a `.gitignore`, for entries that the plugin never sees.";
     }

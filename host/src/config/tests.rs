@@ -56,8 +56,11 @@ fn every_key_of_a_plugin_is_read() {
         (64 << 20, 8 << 20)
     );
     let Grants { dirs, http, embeds } = config.grants;
-    assert_eq!(dirs["a"].path, ::dirs::home_dir().unwrap().join("src"));
-    assert_eq!(dirs["b"].path, Path::new("/etc/ph/..").join(NAME));
+    assert_eq!(
+        dirs["a"].path,
+        Some(::dirs::home_dir().unwrap().join("src"))
+    );
+    assert_eq!(dirs["b"].path, Some(Path::new("/etc/ph/..").join(NAME)));
     assert_eq!((dirs["a"].dotfiles, dirs["b"].dotfiles), (false, true));
     assert_eq!(embeds, ["logs"]);
     assert_eq!(http[0].url.as_str(), "https://example.com/v1/");

@@ -11,7 +11,7 @@ use super::stamp::Stamp;
 use crate::{
     catalog::ValidatedPlugin,
     config::{PluginConfig, Source},
-    sandbox::Sandbox,
+    sandbox::{Project, Sandbox},
     source::{self, Package},
 };
 
@@ -78,12 +78,14 @@ pub struct Purpose {
     pub audience: Audience,
     /// Whether its prompts will be copied out as files, for which libraries stay in memory.
     pub copies: bool,
+    pub project: Project,
 }
 
 impl Purpose {
     pub const LOCAL: Self = Self {
         audience: Audience::Local,
         copies: false,
+        project: Project::AroundUs,
     };
 }
 
@@ -104,7 +106,7 @@ impl LoadContext {
     pub fn new(purpose: Purpose) -> Self {
         Self {
             purpose,
-            sandbox: Sandbox::new().map_err(|error| format!("{error:#}")),
+            sandbox: Sandbox::new(purpose.project).map_err(|error| format!("{error:#}")),
             turns: Semaphore::new(Self::PARALLEL_LOADS),
             readers: Arc::default(),
         }

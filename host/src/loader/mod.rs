@@ -33,6 +33,7 @@ pub async fn load_for_copying(config: &Config, audience: Audience) -> Catalog {
         Purpose {
             audience,
             copies: true,
+            ..Purpose::LOCAL
         },
     )
     .await

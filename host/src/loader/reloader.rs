@@ -19,6 +19,7 @@ use super::{
 use crate::{
     catalog::{Catalog, Entry, Failure},
     config::{Config, ServerConfig},
+    sandbox::Project,
 };
 
 /// The first look for changes comes this long after the start, so the first answer does not pay for it.
@@ -67,10 +68,14 @@ impl Reloader {
     pub fn new(current: Arc<Current>, config: Config) -> Self {
         let signal = ChangeSignal::default();
         let purpose = match current.transport {
-            Transport::Stdio => Purpose::LOCAL,
+            Transport::Stdio => Purpose {
+                project: Project::OfClient,
+                ..Purpose::LOCAL
+            },
             Transport::Http => Purpose {
                 audience: Audience::Shared,
                 copies: true,
+                project: Project::Absent,
             },
         };
         Self {

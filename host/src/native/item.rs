@@ -1,14 +1,14 @@
 //! One prompt of the catalog, with all that may be written of it.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Arc};
 
 use percent_encoding::percent_decode_str;
 use prompthost_core::model::{Argument, Caller, Object, Prompt};
-use prompthost_pack::{Piece, Table};
+use prompthost_pack::{PROJECT, Piece, Table};
 
 use super::inert;
 use crate::{
-    catalog::{Catalog, Entry, Offer},
+    catalog::{Catalog, Entry, Offer, ValidatedPlugin},
     clients::native::Syntax,
 };
 
@@ -29,17 +29,21 @@ pub struct Item<'a> {
     pub files: Vec<(String, &'a [u8])>,
 }
 
-pub fn items(catalog: &Catalog) -> Vec<Item<'_>> {
+/// Where the files go to other machines, no grant of this one's counts.
+pub fn items(catalog: &Catalog, heeds_grants: bool) -> Vec<Item<'_>> {
     let mut sizes = HashMap::<&str, usize>::new();
     let mut items = Vec::new();
     for offer in catalog.offers() {
         let size = sizes.entry(&offer.entry.name).or_default();
         let table = offer.entry.table.as_deref().filter(|_| *size <= MAX_SIZE);
-        let item = Item::new(
+        let mut item = Item::new(
             &offer,
             table,
             catalog.name_for_user(&Caller::Local, offer.name),
         );
+        if heeds_grants && item.reads_project() {
+            item.text = None;
+        }
         *size += item.size();
         items.push(match *size <= MAX_SIZE {
             true => item,
@@ -84,6 +88,25 @@ impl<'a> Item<'a> {
         }
     }
 
+    /// Whether the server would fill in its git lines or files, which an inert file would lack.
+    fn reads_project(&self) -> bool {
+        let is_live = |it: &Piece| {
+            matches!(
+                it,
+                Piece::Git(_)
+                    | Piece::File {
+                        is_certain: true,
+                        ..
+                    }
+            )
+        };
+        let is_granted =
+            |it: &Arc<ValidatedPlugin>| it.plugin.access().granted_dir(PROJECT).is_some();
+        !self.is_trusted()
+            && self.text.iter().flatten().any(is_live)
+            && self.entry.state.as_ref().is_ok_and(is_granted)
+    }
+
     fn size(&self) -> usize {
         let files = self.files.iter().map(|(_, bytes)| bytes.len());
         self.literals().map(str::len).chain(files).sum()
@@ -97,12 +120,12 @@ impl<'a> Item<'a> {
         (self.is_for_models() || syntax.has_words || !picks_words).then_some(pieces)
     }
 
-    /// The text around its placeholders.
+    /// Its text in parts, with `…` for each placeholder.
     pub fn literals(&self) -> impl Iterator<Item = &'a str> {
-        self.text.iter().flatten().filter_map(|piece| match piece {
-            Piece::Text(text) => Some(*text),
-            _ => None,
-        })
+        self.text
+            .iter()
+            .flatten()
+            .map(|piece| piece.text().unwrap_or("…"))
     }
 
     /// Whether a model may pick it by its description. Any other is a command, for people to call.

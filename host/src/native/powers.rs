@@ -14,7 +14,7 @@ pub fn of(item: &Item) -> Vec<String> {
         let file = r"@\{[^}]*\}|(?:^|[ \t\n(])@[^\s`,]*[./][A-Za-z0-9_./-]*[A-Za-z0-9]";
         Regex::new(&format!("(?<shell>{shell})|{file}")).expect("it is valid")
     });
-    let text = Vec::from_iter(item.literals()).join("…");
+    let text = String::from_iter(item.literals());
     let in_text = ACTIVE.captures_iter(&text).map(|found| {
         let verb = if found.name("shell").is_some() {
             "runs"

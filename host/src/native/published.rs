@@ -35,7 +35,7 @@ pub struct Published {
 impl Skills {
     /// Always inert, since nobody here has chosen to trust them on another person's machine. It blocks.
     pub fn of(catalog: &Catalog) -> Result<Self> {
-        let mut items = items(catalog);
+        let mut items = items(catalog, false);
         items.retain(|item| item.prompt.handling.skill_folder.is_some());
         let mut skills = BTreeMap::new();
         for (item, name) in items

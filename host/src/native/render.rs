@@ -202,7 +202,6 @@ impl<'s> Body<'s> {
     fn add_pieces(&mut self, pieces: &[Piece], placeholder: Option<&str>) {
         for piece in pieces {
             match (*piece, placeholder) {
-                (Piece::Text(text), _) => self.pending += text,
                 // Each client adds the typed text by itself.
                 (Piece::Appended, _) => {}
                 (Piece::Argument(_), Some(placeholder)) => self.add_placeholder(placeholder),
@@ -213,6 +212,7 @@ impl<'s> Body<'s> {
                 (Piece::Word { index, .. }, _) => {
                     self.pending += &format!("(word {} of {TYPED_TEXT})", u64::from(index) + 1);
                 }
+                _ => self.pending += piece.text().unwrap_or_default(),
             }
         }
     }

@@ -17,6 +17,7 @@ use wasmtime::{Engine, Trap};
 use super::{
     grants::Access,
     http::transport::Transport,
+    project::Project,
     schedule::{CONCURRENT_CALLS, PluginQuota, Pool, QUEUE_LENGTH, Refusal},
     tally::{OutOfMemory, Tally},
     ticker::Ticker,
@@ -32,6 +33,7 @@ pub struct Shared {
     pub instances: Pool,
     pub memory: Tally,
     pub transport: Transport,
+    pub project: Project,
     /// The time since 1970 at which guests' wall clocks stand still.
     pub stopped_at: Option<Duration>,
 }

@@ -14,6 +14,7 @@ use prompthost_core::{
         text::{escape_block, escape_line},
     },
 };
+use prompthost_pack::PROJECT;
 use url::Url;
 
 /// Each denial is logged once, and a guest that makes up endless URLs cannot fill the log.
@@ -44,7 +45,11 @@ pub struct Access {
 impl Access {
     pub(super) fn new(name: &str, label: &str, wants: &[Want], grants: &Grants) -> Self {
         let mut dirs = grants.dirs.clone();
-        dirs.retain(|dir, _| wants.iter().any(|want| is_dir(want, dir)));
+        let is_wanted = |capability| wants.iter().any(|want| want.capability == capability);
+        dirs.retain(|dir, grant| {
+            grant.git &= is_wanted(Capability::Git(dir.clone()));
+            is_wanted(Capability::Dir(dir.clone()))
+        });
         Self {
             name: name.to_owned(),
             label: label.to_owned(),
@@ -62,8 +67,9 @@ impl Access {
     }
 
     /// Whether it is granted a folder or a URL, and so may act with rights that its caller lacks.
+    /// The current project does not count, since a server with other callers has none.
     pub fn reaches_outside(&self) -> bool {
-        !self.grants.dirs.is_empty() || !self.grants.http.is_empty()
+        self.grants.dirs.values().any(|dir| dir.path.is_some()) || !self.grants.http.is_empty()
     }
 
     pub fn embedded_plugins(&self) -> &[String] {
@@ -74,6 +80,7 @@ impl Access {
     pub fn ungranted(&self) -> impl Iterator<Item = &Want> {
         self.wants.iter().filter(|want| match &want.capability {
             Capability::Dir(name) => !self.dirs.contains_key(name),
+            Capability::Git(name) => !self.dirs.get(name).is_some_and(|dir| dir.git),
             Capability::Http { url, .. } => !self.grants.http.iter().any(|grant| meets(url, grant)),
             Capability::Embeds(name) if name == "*" => self.grants.embeds.is_empty(),
             Capability::Embeds(name) => !self.grants.embeds.contains(name),
@@ -87,6 +94,8 @@ impl Access {
             .dirs
             .keys()
             .filter(|name| !self.dirs.contains_key(*name));
+        let git = (self.dirs.iter()).filter(|(name, dir)| !dir.git && self.grants.dirs[*name].git);
+        let git = git.map(|(name, _)| Capability::Git(name.clone()));
         let http = self
             .grants
             .http
@@ -99,7 +108,8 @@ impl Access {
             .filter(|name| !self.wants_embeds(&[name]));
         let http = http.map(|grant| http_capability(&grant.url, &Method::GET));
         let dirs = dirs.cloned().map(Capability::Dir);
-        dirs.chain(http)
+        dirs.chain(git)
+            .chain(http)
             .chain(embeds.cloned().map(Capability::Embeds))
             .collect()
     }
@@ -136,6 +146,23 @@ impl Access {
                 );
             }
         }
+    }
+
+    /// What the config says of a folder, wanted or not.
+    pub fn granted_dir(&self, name: &str) -> Option<&DirGrant> {
+        self.grants.dirs.get(name)
+    }
+
+    /// The grant under which it may ask git about a folder.
+    pub(super) fn may_ask_git(&self, name: &str) -> Option<&DirGrant> {
+        let grant = self.dirs.get(name).filter(|dir| dir.git);
+        if grant.is_none() {
+            let capability = Capability::Git(name.into());
+            let declared = self.wants.iter().any(|it| it.capability == capability);
+            let fix = config_lines(&self.name, &capability);
+            self.deny(format!("ask git about /{name}"), declared, &fix);
+        }
+        grant
     }
 
     /// The grant under which it may send this request: the one with the longest prefix.
@@ -209,10 +236,6 @@ impl Access {
     }
 }
 
-fn is_dir(want: &Want, name: &str) -> bool {
-    matches!(&want.capability, Capability::Dir(wanted) if wanted == name)
-}
-
 /// Whether some URL lies under both a wanted prefix and a granted one.
 fn meets(wanted: &str, grant: &HttpGrant) -> bool {
     let overlap =
@@ -246,6 +269,13 @@ pub fn config_lines(plugin: &str, capability: &Capability) -> String {
         }
     };
     match capability {
+        Capability::Git(name) => {
+            let grant = "{ current = true, git = true }";
+            format!("[plugins.{plugin}.dirs]\n{} = {grant}", key(name))
+        }
+        Capability::Dir(name) if name == PROJECT => {
+            format!("[plugins.{plugin}.dirs]\n{name} = {{ current = true }}")
+        }
         Capability::Dir(name) => {
             format!(
                 "[plugins.{plugin}.dirs]\n{} = \"/path/to/the/folder\"",

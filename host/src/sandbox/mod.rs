@@ -7,12 +7,14 @@ mod convert;
 mod engine;
 mod environment;
 mod files;
+mod git;
 mod grants;
 mod guest_log;
 mod http;
 mod memory;
 mod plugin;
 mod program;
+mod project;
 mod schedule;
 mod state;
 mod tally;
@@ -36,6 +38,7 @@ pub use self::{
     grants::config_lines,
     http::Responder,
     plugin::Plugin,
+    project::Project,
     schedule::CONCURRENT_CALLS,
 };
 use self::{
@@ -58,8 +61,8 @@ pub struct Sandbox {
 }
 
 impl Sandbox {
-    pub fn new() -> anyhow::Result<Arc<Self>> {
-        Self::with_transport(http::Transport::network(), None)
+    pub fn new(project: Project) -> anyhow::Result<Arc<Self>> {
+        Self::with_transport(http::Transport::network(), project, None)
     }
 
     /// A sandbox in which `responder`, not the network, answers granted HTTP requests.
@@ -68,11 +71,16 @@ impl Sandbox {
         responder: Responder,
         stopped_at: Option<Duration>,
     ) -> anyhow::Result<Arc<Self>> {
-        Self::with_transport(http::Transport::Canned(responder), stopped_at)
+        Self::with_transport(
+            http::Transport::Canned(responder),
+            Project::Absent,
+            stopped_at,
+        )
     }
 
     fn with_transport(
         transport: http::Transport,
+        project: Project,
         stopped_at: Option<Duration>,
     ) -> anyhow::Result<Arc<Self>> {
         let (engine, layout) = engine::create().context("cannot start the WebAssembly engine")?;
@@ -89,6 +97,7 @@ impl Sandbox {
                 instances: Pool::default(),
                 memory: Tally::default(),
                 transport,
+                project,
                 stopped_at,
             }),
             programs: Mutex::default(),

@@ -5,11 +5,12 @@ use std::sync::{Arc, atomic::Ordering::Relaxed};
 use prompthost_core::{
     grants::Limits,
     model::{
-        self, Error, ErrorKind, Manifest, Page, Reading, Result, Size, Skill, Target, Values,
+        self, Capability, Error, ErrorKind, Manifest, Page, Reading, Result, Size, Skill, Target,
+        Values, Want,
         text::{escape_line, in_units, shortened},
     },
 };
-use prompthost_wit::{completions, resources};
+use prompthost_wit::{completions, resources, types};
 use tokio::time::Instant;
 use wasmtime::component::{ComponentNamedList, Lift, Lower, Resource};
 
@@ -50,7 +51,20 @@ pub async fn describe(
         follow_up: false,
     };
     let export = Some(&program.describe);
-    let manifest: Manifest = run(environment, program, call, export, (settings,)).await?;
+    let mut manifest: Manifest = run(environment, program, call, export, (settings,)).await?;
+    for want in manifest
+        .wants
+        .clone()
+        .into_iter()
+        .filter(|_| program.wants_git)
+    {
+        if let Capability::Dir(name) = want.capability {
+            manifest.wants.push(Want {
+                capability: Capability::Git(name),
+                reason: "To read its changes and its history.".into(),
+            });
+        }
+    }
     let size = postcard::serialized_size(&manifest);
     if size.is_ok_and(|size| size > environment.limits.output) {
         let what = format!("gave more than {}", in_units(environment.limits.output));
@@ -275,7 +289,8 @@ where
         let _admission = admission;
         let _running = plugin.shared.ticker.run();
         let mut store = state::store(&plugin, call);
-        program.call(&mut store, &export, params).await
+        let answer = program.call(&mut store, &export, params).await;
+        answer.map(|answer| answer.map_err(|failure| (failure, store.data().files.missing_project)))
     });
     match environment
         .quota
@@ -288,7 +303,13 @@ where
                 format!("gave an invalid answer: {flaw}"),
             )
         }),
-        Ok(Ok(Err(mut failure))) => {
+        Ok(Ok(Err((mut failure, without_project)))) => {
+            // To the plugin, the folder merely looks as if it had not been granted.
+            if let Some(cause) =
+                without_project.filter(|_| failure.kind == types::ErrorKind::Denied)
+            {
+                failure.message = cause.into();
+            }
             failure
                 .message
                 .truncate(failure.message.floor_char_boundary(ERROR_LENGTH));

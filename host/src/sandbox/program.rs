@@ -10,7 +10,9 @@ use std::{
 use anyhow::{Context as _, anyhow, bail};
 use prompthost_core::model::text::is_lfs_pointer;
 use prompthost_core::model::{Values, Wasm};
-use prompthost_wit::{completions, host, log, manifest, prompts, resources, skills, types};
+use prompthost_wit::{
+    completions, folders, git, host, log, manifest, prompts, resources, skills, types,
+};
 use tokio::{sync::OnceCell, task::spawn_blocking};
 use wasmtime::{
     Engine, Store,
@@ -60,6 +62,7 @@ impl<P, R> Clone for Export<P, R> {
 /// A compiled plugin. Each optional interface is bound on its own.
 pub struct Program {
     linked: InstancePre<State>,
+    pub wants_git: bool,
     pub describe: Export<(String,), manifest::Description>,
     pub get: Option<Export<(Context, String, Values), prompts::Reply>>,
     pub read: Option<Export<(Context, resources::Request), resources::Reading>>,
@@ -80,7 +83,9 @@ impl Program {
         CODE_FORMAT.hash(&mut settings);
         let key = format!("{}-{:016x}.code", wasm.digest(), settings.finish());
         let (shared, entry) = (toolchain.clone(), key.clone());
-        let from_cache = move || cached(&shared, &entry).map(|it| Self::link(&shared, it));
+        let declines_git = prompthost_pack::declines_git(wasm.bytes());
+        let from_cache =
+            move || cached(&shared, &entry).map(|it| Self::link(&shared, it, declines_git));
         if let Some(program) = spawn_blocking(from_cache).await? {
             return program;
         }
@@ -96,12 +101,16 @@ impl Program {
             let fresh = || unsafe { Component::deserialize(&toolchain.engine, &code) };
             let component = cached(&toolchain, &key).map_or_else(fresh, Ok);
             let too_much = |error| anyhow!("it needs more than the sandbox allows ({error:#})");
-            Self::link(&toolchain, component.map_err(too_much)?)
+            Self::link(&toolchain, component.map_err(too_much)?, declines_git)
         })
         .await?
     }
 
-    fn link(toolchain: &Toolchain, component: Component) -> anyhow::Result<Self> {
+    fn link(
+        toolchain: &Toolchain,
+        component: Component,
+        declines_git: bool,
+    ) -> anyhow::Result<Self> {
         if component
             .get_export_index(None, interface_name("manifest").as_str())
             .is_none()
@@ -112,6 +121,10 @@ impl Program {
         let with_wasi = shape
             .imports(&toolchain.engine)
             .any(|(name, _)| name.starts_with("wasi:"));
+        let git = interface_name("git");
+        let imports_git = shape
+            .imports(&toolchain.engine)
+            .any(|(name, _)| name == git);
         let link = || linker(&toolchain.engine, with_wasi).expect("no import is defined twice");
         let linker = toolchain.linkers[usize::from(with_wasi)].get_or_init(link);
         let linked = linker.instantiate_pre(&component).map_err(|error| {
@@ -121,6 +134,7 @@ impl Program {
             )
         })?;
         Ok(Self {
+            wants_git: imports_git && !declines_git,
             describe: bind(&linked, "manifest", "describe")?.context("it has no manifest")?,
             get: bind(&linked, "prompts", "get")?,
             read: bind(&linked, "resources", "read")?,
@@ -231,6 +245,8 @@ fn linker(engine: &Engine, with_wasi: bool) -> wasmtime::Result<Linker<State>> {
     let mut linker = Linker::new(engine);
     host::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
     log::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
+    folders::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
+    git::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
     if with_wasi {
         wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
         wasmtime_wasi_http::p2::add_only_http_to_linker_async(&mut linker)?;

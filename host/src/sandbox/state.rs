@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use prompthost_wit::{host, log};
+use prompthost_wit::{folders, host, log};
 use tokio::time::Instant;
 use wasmtime::{
     Store,
@@ -17,6 +17,7 @@ use super::{
     call::{Call, Context},
     environment::Environment,
     files::view::Session,
+    git::session::Session as GitSession,
     guest_log::GuestLog,
     http,
     memory::Account,
@@ -35,6 +36,7 @@ pub struct State {
     memory: Account,
     pub table: ResourceTable,
     pub files: Session,
+    pub git: GitSession,
     // Most calls touch neither WASI nor the log, so these are made at their first use.
     wasi: Option<Box<WasiCtx>>,
     http: Option<Box<(WasiHttpCtx, http::Session)>>,
@@ -51,6 +53,7 @@ pub fn store(plugin: &Arc<Environment>, call: Call) -> Store<State> {
         memory: Account::new(plugin.clone()),
         table,
         files: Session::default(),
+        git: GitSession::default(),
         wasi: None,
         http: None,
         log: None,
@@ -146,6 +149,17 @@ impl host::HostContext for State {
 
     fn drop(&mut self, _: Resource<host::Context>) -> wasmtime::Result<()> {
         Ok(())
+    }
+}
+
+impl folders::Host for State {
+    fn state_of(&mut self, name: String) -> folders::FolderState {
+        let project = self.plugin.shared.project;
+        match self.plugin.access.granted_dir(&name) {
+            None => folders::FolderState::NotGranted,
+            Some(grant) if project.locate(grant).is_err() => folders::FolderState::NoProject,
+            Some(_) => folders::FolderState::Granted,
+        }
     }
 }
 

@@ -2,6 +2,8 @@
 
 #[cfg(target_family = "wasm")]
 mod files;
+#[cfg(not(target_family = "wasm"))]
+pub(crate) mod git;
 #[cfg(target_family = "wasm")]
 mod host;
 #[cfg(not(target_family = "wasm"))]
@@ -9,6 +11,8 @@ mod native;
 #[cfg(target_family = "wasm")]
 mod requests;
 
+#[cfg(target_family = "wasm")]
+pub(crate) use crate::__private::wit::git;
 #[cfg(not(target_family = "wasm"))]
 pub(crate) use native::*;
 #[cfg(target_family = "wasm")]

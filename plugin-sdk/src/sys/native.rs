@@ -12,7 +12,7 @@ use std::{
 
 pub(crate) use std::thread::sleep;
 
-use super::Call;
+use super::{Call, git::Repository};
 use crate::{
     __private::wit::log::Level,
     fs::{Entry, Fault, Kind, Metadata},
@@ -25,6 +25,7 @@ type Backend = Rc<dyn Fn(&Request) -> Response>;
 pub(crate) struct World {
     pub settings: Option<String>,
     pub dirs: HashMap<String, PathBuf>,
+    pub repositories: HashMap<String, Repository>,
     pub backend: Option<Backend>,
     pub now: Option<SystemTime>,
 }

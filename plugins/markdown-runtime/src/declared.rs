@@ -1,31 +1,75 @@
 //! The library's records as those of the contract.
 
-use prompthost_pack_format::records;
+use prompthost_pack_format::{PROJECT, records};
 
 use crate::{
     exports::prompthost::plugin::{
-        manifest::{Capability, Description, Want},
+        manifest::{Capability, Description, Setting, Shape, Want},
         skills::{Skill, SkillFile},
     },
     prompthost::plugin::types,
 };
 
-pub fn description(it: records::Description) -> Description {
-    let want = |plugin| Want {
-        capability: Capability::Embeds(plugin),
-        reason: "Its prompts embed these resources.".into(),
+/// `settings` is a JSON object.
+#[cfg_attr(not(feature = "full"), expect(unused_variables))]
+pub fn description(it: records::Description, settings: &str) -> Description {
+    let want = |capability, reason: &str| Want {
+        capability,
+        reason: reason.into(),
+    };
+    let mut wants = Vec::new();
+    if it.wants_project {
+        wants.push(want(
+            Capability::Dir(PROJECT.into()),
+            "Its prompts read the project.",
+        ));
+    }
+    #[cfg(feature = "full")]
+    for http in it.http {
+        let reason = http
+            .reason
+            .as_deref()
+            .unwrap_or("Its prompts fetch from there.");
+        let access = crate::manifest::HttpAccess {
+            url: wanted_url(&http.url, &it.settings, settings),
+            methods: Vec::new(),
+            headers: http.headers,
+        };
+        wants.push(want(Capability::Http(access), reason));
+    }
+    for plugin in it.embeds {
+        wants.push(want(
+            Capability::Embeds(plugin),
+            "Its prompts embed these resources.",
+        ));
+    }
+    let setting = |rules| Setting {
+        rules: argument(rules),
+        shape: Shape::Single,
     };
     Description {
         name: it.name,
         version: it.version,
         description: it.description,
-        settings: Vec::new(),
-        wants: it.embeds.into_iter().map(want).collect(),
+        settings: it.settings.into_iter().map(setting).collect(),
+        wants,
         prompts: it.prompts.into_iter().map(prompt).collect(),
         resources: it.resources.into_iter().map(resource).collect(),
         templates: Vec::new(),
         lists_resources: false,
     }
+}
+
+/// Until its setting is given, it may be any.
+#[cfg(feature = "full")]
+fn wanted_url(written: &str, declared: &[records::Argument], given: &str) -> String {
+    let mut settings = crate::outside::parse(given);
+    for setting in declared {
+        if settings[&setting.name].is_null() {
+            settings[&setting.name] = setting.default.clone().into();
+        }
+    }
+    crate::outside::url(written, &[], &settings).map_or_else(|_| "*".into(), |url| url.to_string())
 }
 
 pub fn skill(it: records::Skill) -> Skill {

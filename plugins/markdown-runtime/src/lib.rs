@@ -3,8 +3,16 @@
 // Its exports have names that only a WebAssembly linker accepts.
 #![cfg(target_family = "wasm")]
 
+#[cfg(feature = "jinja")]
+mod address;
 mod declared;
+#[cfg(feature = "project")]
+mod git;
 mod library;
+#[cfg(feature = "full")]
+mod outside;
+#[cfg(feature = "project")]
+mod project;
 #[cfg(feature = "jinja")]
 mod template;
 #[cfg(feature = "jinja")]
@@ -25,7 +33,14 @@ use prompthost::plugin::{
 use prompthost_pack_format::{Body, Entry, File, text};
 
 wit_bindgen::generate!({
-    world: "plugin-with-skills",
+    inline: "
+        package prompthost:runtime;
+        world library {
+            include prompthost:plugin/plugin-with-skills@1.0.0;
+            import prompthost:plugin/folders@1.0.0;
+        }
+    ",
+    generate_all,
     path: "../../wit",
 });
 
@@ -40,8 +55,8 @@ prompthost_sdk::__export_functions! {
 }
 
 impl manifest::Guest for Library {
-    fn describe(_settings: String) -> Result<Description> {
-        decode(&find(Entry::Description, "")?).map(declared::description)
+    fn describe(settings: String) -> Result<Description> {
+        decode(&find(Entry::Description, "")?).map(|it| declared::description(it, &settings))
     }
 }
 
@@ -50,6 +65,10 @@ impl prompts::Guest for Library {
     fn get(context: &Context, name: String, values: Vec<(String, String)>) -> Result<Reply> {
         match decode(&find(Entry::Prompt, &name)?)? {
             Body::Text(pieces) => {
+                #[cfg(feature = "project")]
+                if let Some(messages) = project::render(&pieces, &values) {
+                    return Ok(done(messages));
+                }
                 let text = Content::Text(text::render(&pieces, &values));
                 Ok(done(vec![message(Role::User, text)]))
             }
@@ -58,6 +77,7 @@ impl prompts::Guest for Library {
                 path,
                 scheme,
                 arguments,
+                ..
             } => template::render(context, path, scheme, &arguments, values),
             #[cfg(not(feature = "jinja"))]
             Body::Template { .. } => Err(library::damaged()),
@@ -112,8 +132,17 @@ impl resources::Guest for Library {
 }
 
 impl completions::Guest for Library {
-    /// The host completes from declared choices and suggestions, and a library knows no others.
-    fn complete(_: &Context, _: Query) -> Result<Offer> {
+    /// The host completes from choices, suggestions and other plugins' templates by itself.
+    #[cfg_attr(not(feature = "full"), expect(unused_variables))]
+    fn complete(context: &Context, query: Query) -> Result<Offer> {
+        #[cfg(feature = "full")]
+        if let completions::Target::Prompt(name) = &query.target
+            && let Body::Template { completers, .. } = decode(&find(Entry::Prompt, name)?)?
+            && let Some(completer) = completers.iter().find(|it| it.argument == query.argument)
+        {
+            return outside::complete(completer, query.typed, &context.settings())
+                .map_err(library::from_sdk);
+        }
         Ok(Offer::Candidates(Vec::new()))
     }
 }

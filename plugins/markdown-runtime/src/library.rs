@@ -19,6 +19,19 @@ pub fn failure(kind: ErrorKind, message: impl Into<String>) -> Failure {
     }
 }
 
+#[cfg(feature = "full")]
+pub fn from_sdk(error: prompthost_sdk::Error) -> Failure {
+    use prompthost_sdk::ErrorKind as Sdk;
+    let kind = match error.kind() {
+        Sdk::InvalidArgument => ErrorKind::InvalidArgument,
+        Sdk::NotFound => ErrorKind::NotFound,
+        Sdk::Denied => ErrorKind::Denied,
+        Sdk::Unavailable => ErrorKind::Unavailable,
+        Sdk::Internal => ErrorKind::Internal,
+    };
+    failure(kind, error.to_string())
+}
+
 pub fn damaged() -> Failure {
     let message = "it holds no usable library; make it with `prompthost pack`";
     failure(ErrorKind::Internal, message)

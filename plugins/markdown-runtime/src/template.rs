@@ -4,7 +4,7 @@ use std::{mem::ManuallyDrop, sync::Arc};
 
 use minijinja::{
     Environment, Error, Value,
-    value::{Kwargs, Rest},
+    value::{Kwargs, Rest, ValueOrKwargs, from_args},
 };
 use prompthost_pack_format::{
     Entry, File, Type,
@@ -12,6 +12,7 @@ use prompthost_pack_format::{
 };
 
 use crate::{
+    address,
     exports::prompthost::plugin::prompts::{Content, Embed, Media, Question, Reply},
     library::{self, decode, failure, find},
     prompthost::plugin::{
@@ -35,6 +36,8 @@ pub fn render(
         // The instance ends with this call, so freeing all its filters would be wasted work.
         let mut environment = ManuallyDrop::new(environment);
         configure(&mut environment, context, scheme.into());
+        #[cfg(feature = "full")]
+        crate::outside::add_to(&mut environment, &context.settings());
         // An absent argument must be undefined even if a function has its name.
         for (name, _) in arguments {
             environment.remove_global(name);
@@ -52,6 +55,10 @@ pub fn render(
     // What follows a question may well fail without the answer.
     if let Some(question) = transcript::with(|transcript| transcript.question()) {
         return Ok(question);
+    }
+    #[cfg(feature = "full")]
+    if let Some(cause) = crate::outside::FAILURE.take() {
+        return Err(library::from_sdk(cause));
     }
     rendered.map_err(|error| failure(ErrorKind::Internal, error.to_string()))?;
     Ok(transcript::with(|transcript| transcript.finish()))
@@ -86,9 +93,15 @@ fn configure(environment: &mut Environment, context: &Context, scheme: Arc<str>)
 
     let files = Files(scheme);
     let own = files.clone();
-    environment.add_function("embed", move |to: &str, options| own.embed(to, options));
+    environment.add_function("embed", move |to: &str, rest: Rest<ValueOrKwargs>| {
+        let (to, options) = filled(to, &rest.into_values())?;
+        own.embed(&to, options)
+    });
     let own = files.clone();
-    environment.add_function("link", move |to: &str, options| own.link(to, options));
+    environment.add_function("link", move |to: &str, rest: Rest<ValueOrKwargs>| {
+        let (to, options) = filled(to, &rest.into_values())?;
+        own.link(&to, options)
+    });
     let own = files.clone();
     environment.add_function("image", move |to: &str| add(Content::Image(own.media(to)?)));
     let own = files.clone();
@@ -97,6 +110,18 @@ fn configure(environment: &mut Environment, context: &Context, scheme: Arc<str>)
     // and this copy never drops it.
     let context = ManuallyDrop::new(unsafe { Context::from_handle(context.handle()) });
     environment.add_function("uri", move |to: &str| context.public_uri(&files.uri(to)));
+}
+
+/// A target with the values that follow it escaped into it, and the options after those.
+fn filled(target: &str, rest: &[Value]) -> Result<(String, Kwargs), Error> {
+    let (values, options): (&[Value], Kwargs) = from_args(rest)?;
+    Ok(match values {
+        [] => (target.into(), options),
+        _ => (
+            address::fill("", target, &address::texts(values)).uri(),
+            options,
+        ),
+    })
 }
 
 fn start(role: Role) -> Silent {

@@ -91,9 +91,9 @@ fn text_renders(pieces: &[Piece], prompt: &Prompt, path: &str, file: &str) {
     let names = prompt.arguments.iter().map(|argument| &argument.name);
     let values = Values::from_iter(names.map(|name| (name.clone(), VALUE.into())));
     let places = pieces.iter().filter(|piece| match piece {
-        Piece::Text(_) => false,
         Piece::Word { index, .. } => *index == 0,
         Piece::Argument(_) | Piece::Appended => true,
+        _ => false,
     });
     let rendered = runtime::render(pieces, &values);
     if !runtime::render(pieces, &[]).contains(['<', '>']) {
@@ -105,7 +105,7 @@ fn text_renders(pieces: &[Piece], prompt: &Prompt, path: &str, file: &str) {
     }
     let mut rest = file;
     for piece in pieces {
-        if let Piece::Text(text) = piece {
+        if let Some(text) = piece.text() {
             rest = rest.split_once(text).expect("the text is the file's").1;
         }
     }

@@ -4,9 +4,10 @@ use prompthost_tests::*;
 
 use crate::Report;
 
-const SHIPPED: [&str; 6] = [
+const SHIPPED: [&str; 7] = [
     "code-assist",
     "content-pipeline",
+    "git",
     "github",
     "logs",
     "meal-planner",

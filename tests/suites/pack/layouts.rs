@@ -248,14 +248,14 @@ fn every_command_gives_an_account_of_what_is_not_served_as_written() {
     let library = library("agents/reviewer.md skills/s/SKILL.md=s skills/s/scripts/run.py");
     library.write(
         "commands/a.md",
-        "Ask the `reviewer` agent.\n!`git status`\nSee {{args}}",
+        "Ask the `reviewer` agent.\n!`git push`\nSee {{args}}",
     );
     library.write("commands/bad.md", b"caf\xe9");
     let account = [
         "skipped commands/bad.md:1: this is not UTF-8",
         "left out 1 agent; to serve some, name them, as in include = [\"*\", \"agents/\"]",
         "commands/a.md:1: \"reviewer\" calls for a subagent",
-        "commands/a.md:2: \"!`git status`\" stays as text",
+        "commands/a.md:2: \"!`git push`\" stays as text",
         "commands/a.md:3: \"{{args}}\" stays as text",
         "its 1 script, such as scripts/run.py, but run none before a `sync`",
     ];

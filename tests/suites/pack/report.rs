@@ -120,9 +120,9 @@ fn what_does_not_carry_over_is_reported_and_fails_strict() {
         ("a.md", "x\nStatus: !`touch ran`", 2, "touch ran"),
         (
             "b.md",
-            "---\nname: b\n---\nSee @src/main.rs.",
+            "---\nname: b\n---\nSee @../src/main.rs.",
             4,
-            "@src/main.rs",
+            "@../src/main.rs",
         ),
         (
             "c.md",
@@ -138,7 +138,7 @@ fn what_does_not_carry_over_is_reported_and_fails_strict() {
             2,
             "template: jinja",
         ),
-        ("f.toml", "prompt = '@{a.md}'", 1, "not read"),
+        ("f.toml", "prompt = '@{/a.md}'", 1, "not read"),
         ("g.prompt.md", "Fix ${selection}", 1, "${selection}"),
         ("h/system.md", "{{input}} in {{lang}}", 1, "{{lang}}"),
         (

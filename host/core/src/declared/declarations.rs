@@ -257,6 +257,6 @@ fn check_want(capability: &Capability) -> Result<(), Flaw> {
                 )
             })
         }
-        Capability::Embeds(_) => Ok(()),
+        Capability::Git(_) | Capability::Embeds(_) => Ok(()),
     }
 }

@@ -46,10 +46,12 @@ impl Grants {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct DirGrant {
-    /// Absolute.
-    pub path: PathBuf,
+    /// Absolute. Absent for the current project.
+    pub path: Option<PathBuf>,
+    /// Whether the plugin may ask git about it.
+    pub git: bool,
     /// Whether entries such as `.env` and `.git` are visible.
     pub dotfiles: bool,
     /// Entries that look absent.

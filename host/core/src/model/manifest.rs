@@ -1,6 +1,6 @@
 //! What a plugin declares. `wit/plugin.wit` documents each field.
 
-use std::ops::Not;
+use std::{collections::BTreeMap, ops::Not};
 
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
@@ -56,6 +56,8 @@ pub struct Want {
 #[serde(rename_all = "lowercase")]
 pub enum Capability {
     Dir(String),
+    /// Git for the folder of this name. The contract has no such want, so the host adds it.
+    Git(String),
     Http {
         url: String,
         methods: Vec<String>,
@@ -68,6 +70,7 @@ impl std::fmt::Display for Capability {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Dir(name) => write!(f, "the folder {}", quoted(name)),
+            Self::Git(name) => write!(f, "git in the folder {}", quoted(name)),
             Self::Http { url, .. } if url == "*" => f.write_str("HTTP to any URL"),
             Self::Http { url, .. } => write!(f, "HTTP to {}", quoted(url)),
             Self::Embeds(name) if name == "*" => f.write_str("embeds from any plugin"),
@@ -199,6 +202,9 @@ pub struct Handling {
     pub disable_user_invocation: bool,
     /// For a skill, what the URIs of its files start with.
     pub skill_folder: Option<String>,
+    /// For an argument, by its name, another plugin's template whose variable completes it.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub complete_from: BTreeMap<String, String>,
 }
 
 impl Handling {

@@ -16,8 +16,10 @@ use prompthost_core::model::{
 };
 use prompthost_pack_format::jinja::{bundled_path, environment};
 
-use super::screen;
-use crate::{front_matter::Document, report::Remark, source::Sources};
+use super::{requests, screen};
+use crate::{
+    context::Reach, front_matter::Document, outside::Outside, report::Remark, source::Sources,
+};
 
 /// The runtime's functions that add to the prompt instead of giving a value.
 const ACTIONS: [&str; 7] = [
@@ -32,6 +34,9 @@ const ACTIONS: [&str; 7] = [
 
 /// The runtime's functions whose first argument may be a file to bundle.
 const TAKE_FILES: [&str; 5] = ["embed", "link", "image", "audio", "uri"];
+
+/// The runtime's other functions, besides the [`requests::FUNCTIONS`].
+const OTHERS: [&str; 3] = ["read_file", "now", "today"];
 
 /// Each level takes room on the runtime's small stack.
 const INCLUDE_DEPTH: usize = 16;
@@ -59,25 +64,31 @@ pub fn check(
     path: &str,
     arguments: &[Argument],
     sources: &Sources,
+    outside: &Outside,
     needs: &mut Needs,
-) -> Result<(), Remark> {
+) -> Result<Reach, Remark> {
     let mut checker = Checker {
         environment: &environment().map_err(|error| Remark::new(path, error.to_string()))?,
         sources,
         arguments,
+        outside,
+        reach: Reach::default(),
         needs,
         scopes: vec![HashSet::new()],
         captures: 0,
         including: Vec::new(),
         includes: 0,
     };
-    checker.template(path)
+    checker.template(path)?;
+    Ok(checker.reach)
 }
 
 struct Checker<'a> {
     environment: &'a Environment<'a>,
     sources: &'a Sources,
     arguments: &'a [Argument],
+    outside: &'a Outside,
+    reach: Reach,
     needs: &'a mut Needs,
     /// The names that templates have set, innermost last.
     scopes: Vec<HashSet<String>>,
@@ -148,12 +159,22 @@ impl Checker<'_> {
         })?;
         let code = Code::new(path, &get_compiled_template(&template).instructions);
         self.including.push(path.into());
+        let mut called = Vec::new();
         for (at, instruction) in (0..).map_while(|at| Some((at, code.instructions.get(at)?))) {
             if code.macro_starts.contains(&at) {
                 self.captures += 1;
                 self.scopes.push(HashSet::from(["caller".into()]));
             }
             self.instruction(&code, at, instruction)?;
+            if let Instruction::CallFunction(name, _) = *instruction
+                && requests::FUNCTIONS.contains(&name)
+                && !self.is_set(&code, name)
+            {
+                called.push(name);
+            }
+        }
+        if !called.is_empty() {
+            requests::check(path, &text, &called, environment, self.outside)?;
         }
         self.including.pop();
         Ok(())
@@ -197,7 +218,12 @@ impl Checker<'_> {
                 self.scopes.pop();
             }
             Instruction::Lookup(name) if !self.is_set(code, name) && !self.is_argument(name) => {
-                return refuse(self.undefined(name));
+                return match (name, code.instructions.get(at + 1)) {
+                    ("settings", Some(Instruction::GetAttr(key))) => {
+                        self.outside.position_of(key).map(drop).or_else(refuse)
+                    }
+                    _ => refuse(self.undefined(name)),
+                };
             }
             Instruction::CallFunction(name, count) if !self.is_set(code, name) => {
                 let operands = count.and_then(|count| code.constants(at, count));
@@ -267,7 +293,8 @@ impl Checker<'_> {
             ));
         }
         let is_builtin = self.environment.globals().any(|(global, _)| global == name);
-        if !is_builtin && !ACTIONS.contains(&name) && !TAKE_FILES.contains(&name) {
+        let ours = [&ACTIONS[..], &TAKE_FILES, &requests::FUNCTIONS, &OTHERS];
+        if !is_builtin && !ours.iter().any(|it| it.contains(&name)) {
             return Err(format!("there is no function or macro `{name}`"));
         }
         if ACTIONS.contains(&name) && self.captures > 0 {
@@ -276,11 +303,18 @@ impl Checker<'_> {
                  `call` block, which all make plain text; move it out, or use `include`"
             ));
         }
+        self.reach.git |= name == "git";
+        self.reach.clock |= matches!(name, "now" | "today");
+        self.reach.files |= name == "read_file";
         let texts = Vec::from_iter(operands.iter().flatten().filter_map(|value| value.as_str()));
         match (name, count, texts.as_slice()) {
             ("user" | "assistant", Some(1..) | None, _) => Err(format!(
                 "`{name}()` takes nothing; write the message's text after it"
             )),
+            ("read_file", Some(0 | 2..) | None, _) => Err("`read_file` takes one path".into()),
+            ("now", Some(1..) | None, _) | ("today", Some(2..) | None, _) => {
+                Err("`now` takes nothing, and `today` only a number of days to add".into())
+            }
             ("ask", Some(0 | 1), _) => Err("`ask` takes a question, then arguments' names".into()),
             ("ask", _, [_, names @ ..]) => names.iter().try_for_each(|name| self.askable(name)),
             (_, Some(0), _) if TAKE_FILES.contains(&name) => {

@@ -1,93 +1,32 @@
 //! What a template's front matter declares.
 
-use std::{fmt, marker::PhantomData};
-
-use prompthost_core::model::{
-    Argument, Choice, META_DEPTH, Object, Presence, Prompt, ValueKind, is_shallow, text::quoted,
+use prompthost_core::{
+    model::{Handling, META_DEPTH, Object, Prompt, is_shallow, text::quoted},
+    uri_template::UriTemplate,
 };
-use serde::{
-    Deserialize, Deserializer,
-    de::{MapAccess, SeqAccess, Visitor},
-};
+use prompthost_pack_format::address::values_in;
 
 use crate::{
+    argument::{Complete, Declared, Named, argument},
     front_matter::{Document, Field},
-    report::Remark,
+    report::{MANIFEST, Remark},
+    settings::Settings,
 };
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Declared {
-    name: Option<String>,
-    title: Option<String>,
-    description: Option<String>,
-    required: bool,
-    #[serde(alias = "on-demand")]
-    on_demand: bool,
-    #[serde(alias = "free-text")]
-    free_text: bool,
-    default: Option<String>,
-    #[serde(rename = "type", alias = "kind")]
-    kind: Kind,
-    #[serde(alias = "minimum")]
-    min: Option<f64>,
-    #[serde(alias = "maximum")]
-    max: Option<f64>,
-    #[serde(alias = "min-length")]
-    min_length: Option<u32>,
-    #[serde(alias = "max-length")]
-    max_length: Option<u32>,
-    pattern: Option<String>,
-    choices: Named<String>,
-    suggestions: Named<String>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Kind {
-    #[default]
-    #[serde(alias = "string")]
-    Text,
-    Integer,
-    Number,
-    Boolean,
-    Uri,
-}
-
-/// A list of names, or a map from each to its details, in the order written. Names are read as
-/// text, so that `3.10` keeps its zero.
-#[derive(Default)]
-struct Named<T>(Vec<(String, Option<T>)>);
-
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for Named<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(NamedVisitor(PhantomData))
-    }
-}
-
-struct NamedVisitor<T>(PhantomData<T>);
-
-impl<'de, T: Deserialize<'de>> Visitor<'de> for NamedVisitor<T> {
-    type Value = Named<T>;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a list such as [a, b], or a map")
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Named<T>, A::Error> {
-        let names = std::iter::from_fn(|| list.next_element().transpose());
-        let entries = names.map(|name| Ok((name?, None)));
-        entries.collect::<Result<_, _>>().map(Named)
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Named<T>, A::Error> {
-        let entries = std::iter::from_fn(|| map.next_entry().transpose());
-        entries.collect::<Result<_, _>>().map(Named)
-    }
+/// A request whose answer completes an argument.
+pub struct Request {
+    pub argument: String,
+    pub url: String,
+    pub values: String,
 }
 
 /// Fills in the arguments, icons and meta.
-pub fn read(document: &Document, listing: &mut Prompt) -> Result<(), Remark> {
+pub fn read(
+    document: &Document,
+    listing: &mut Prompt,
+    settings: &Settings,
+) -> Result<Vec<Request>, Remark> {
+    let mut requests = Vec::new();
     let field = |key| document.field(key).filter(|field| !field.raw().is_empty());
     listing.icons = field("icons").map_or(Ok(Vec::new()), Field::parse)?;
     if let Some(field) = field("meta") {
@@ -95,16 +34,62 @@ pub fn read(document: &Document, listing: &mut Prompt) -> Result<(), Remark> {
         listing.take_handling().map_err(|why| field.problem(why))?;
     }
     if let Some(field) = field("arguments") {
-        for declared in declarations(field)? {
+        for mut declared in declarations(field)? {
             let free_text = &mut listing.handling.free_text;
             if declared.free_text && std::mem::replace(free_text, declared.name.clone()).is_some() {
                 return Err(field.problem("only one argument can be the `free_text`"));
             }
+            let complete = declared.complete.take();
             let argument = argument(declared).map_err(|why| field.problem(why))?;
+            if let Some(complete) = complete {
+                let request = complete.read(argument.name.clone(), &mut listing.handling, settings);
+                requests.extend(request.map_err(|why| field.problem(why))?);
+            }
             listing.arguments.push(argument);
         }
     }
-    Ok(())
+    Ok(requests)
+}
+
+impl Complete {
+    /// The host completes from a template by itself, and needs no request.
+    fn read(
+        self,
+        argument: String,
+        handling: &mut Handling,
+        settings: &Settings,
+    ) -> Result<Option<Request>, String> {
+        match (self.template, self.url, self.values) {
+            (Some(_), None, None) if settings.embeds.is_empty() => Err(format!(
+                "to complete from another plugin's template, name that plugin under `embeds` in {MANIFEST}"
+            )),
+            (Some(template), None, None) => {
+                let parsed = UriTemplate::parse(&template).ok();
+                if parsed.is_none_or(|it| it.variables().next().is_none()) {
+                    return Err(format!(
+                        "{} is no URI template with a variable, as \"code://{{+path}}\" is",
+                        quoted(&template)
+                    ));
+                }
+                handling.complete_from.insert(argument, template);
+                Ok(None)
+            }
+            (None, Some(url), _) if values_in(&url) > 1 => Err(format!(
+                "{} may have only one `{{}}`, for the typed text",
+                quoted(&url)
+            )),
+            (None, Some(url), values) => {
+                settings.outside.check_url(&url)?;
+                let values = values.unwrap_or_default();
+                Ok(Some(Request {
+                    argument,
+                    url,
+                    values,
+                }))
+            }
+            _ => Err("`complete` takes either `template`, or `url` with `values`".into()),
+        }
+    }
 }
 
 fn meta(field: &Field) -> Result<Object, Remark> {
@@ -118,68 +103,12 @@ fn declarations(field: &Field) -> Result<Vec<Declared>, Remark> {
     if shape[0].is_object() {
         return field.parse();
     }
-    let named = |(name, declared): (String, Option<Declared>)| Declared {
-        name: Some(name),
-        ..declared.unwrap_or_default()
-    };
+    let named =
+        |(name, declared): (String, Option<Declared>)| declared.unwrap_or_default().named(name);
     Ok(field
         .parse::<Named<_>>()?
         .0
         .into_iter()
         .map(named)
         .collect())
-}
-
-fn argument(declared: Declared) -> Result<Argument, String> {
-    let name = declared.name.ok_or("each argument needs a `name`")?;
-    let is_word = |c: char| c.is_alphanumeric() || c == '_';
-    if !name.chars().all(is_word) || name.starts_with(|c: char| c.is_ascii_digit()) {
-        return Err(format!(
-            "a template cannot spell {}; use letters, digits and `_`, and no digit first",
-            quoted(&name)
-        ));
-    }
-    let kind = match declared.kind {
-        Kind::Text => ValueKind::Text,
-        Kind::Integer => ValueKind::Integer,
-        Kind::Number => ValueKind::Number,
-        Kind::Boolean => ValueKind::Boolean,
-        Kind::Uri => ValueKind::Uri,
-    };
-    let is_number = matches!(kind, ValueKind::Integer | ValueKind::Number);
-    if declared.min.or(declared.max).is_some() && !is_number {
-        return Err(format!(
-            "{} has `min` or `max`, so it needs `type: integer` or `type: number`; \
-             for text, use `min_length` and `max_length`",
-            quoted(&name)
-        ));
-    }
-    let presence = match (declared.required, declared.on_demand) {
-        (false, false) => Presence::Optional,
-        (true, false) => Presence::Required,
-        (false, true) => Presence::OnDemand,
-        (true, true) => {
-            let name = quoted(&name);
-            return Err(format!("{name} cannot be both `required` and `on_demand`"));
-        }
-    };
-    let choices = |Named(entries): Named<String>| {
-        let choice = |(value, title)| Choice { value, title };
-        entries.into_iter().map(choice).collect()
-    };
-    Ok(Argument {
-        name,
-        title: declared.title,
-        description: declared.description,
-        presence,
-        default: declared.default,
-        kind,
-        minimum: declared.min,
-        maximum: declared.max,
-        min_length: declared.min_length,
-        max_length: declared.max_length,
-        pattern: declared.pattern,
-        choices: choices(declared.choices),
-        suggestions: choices(declared.suggestions),
-    })
 }

@@ -2,4 +2,5 @@
 
 pub mod check;
 pub mod declare;
+mod requests;
 mod screen;

@@ -27,6 +27,7 @@ use super::{
     case::{self, Call, Case, json, object},
     folder::{Folder, read_text},
     replies::{self, Replies},
+    repository,
 };
 use crate::author::{
     findings::Findings,
@@ -41,6 +42,8 @@ pub struct Cases {
     pub settings: Object,
     pub now: Option<Duration>,
     pub dirs: BTreeMap<String, DirGrant>,
+    /// Where those of `dirs` lie that have git. Each is deleted when it is dropped.
+    _repositories: Vec<tempfile::TempDir>,
     pub replies: Arc<Replies>,
     pub allowed: Vec<Rule>,
     pub cases: Vec<Case>,
@@ -54,6 +57,7 @@ struct Written {
     now: Option<Spanned<toml::Value>>,
     allow: Vec<Spanned<String>>,
     dirs: BTreeMap<String, Spanned<PathBuf>>,
+    git: BTreeMap<String, Spanned<repository::Written>>,
     http: Vec<Spanned<replies::Written>>,
     case: Vec<Spanned<case::Written>>,
 }
@@ -101,6 +105,18 @@ impl Cases {
             .dirs
             .into_iter()
             .map(|(name, path)| Ok((name, placed!(|path| folder.grant(path))(path)?)));
+        let mut dirs: BTreeMap<String, DirGrant> = dirs.collect::<Result<_>>()?;
+        let mut repositories = Vec::new();
+        for (name, history) in written.git {
+            let mut build = |history: repository::Written| {
+                let missing = || format!("give the files of {} under [dirs]", quoted(&name));
+                let grant = dirs.get_mut(&name).with_context(missing)?;
+                let top = history.build(grant.path.as_ref().with_context(missing)?, &folder)?;
+                (grant.path, grant.git) = (Some(top.path().into()), true);
+                anyhow::Ok(top)
+            };
+            repositories.push(placed!(build)(history)?);
+        }
         let replies = written
             .http
             .into_iter()
@@ -126,7 +142,8 @@ impl Cases {
         Ok(Self {
             settings: object(written.settings),
             now: written.now.map(placed!(time)).transpose()?,
-            dirs: dirs.collect::<Result<_>>()?,
+            dirs,
+            _repositories: repositories,
             replies: Arc::new(Replies(replies.collect::<Result<_>>()?)),
             allowed: written
                 .allow

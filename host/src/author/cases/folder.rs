@@ -35,9 +35,8 @@ impl Folder {
         let path = self.resolve(&relative)?;
         ensure!(path.is_dir(), "{} is not a folder", relative.display());
         Ok(DirGrant {
-            exclude: Default::default(),
-            path,
-            dotfiles: false,
+            path: Some(path),
+            ..DirGrant::default()
         })
     }
 }

@@ -4,6 +4,7 @@ pub mod case;
 mod file;
 mod folder;
 mod replies;
+mod repository;
 mod snapshot;
 
 pub use self::{file::Cases, snapshot::Snapshots};

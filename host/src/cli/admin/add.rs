@@ -1,11 +1,11 @@
 //! `prompthost add`
 
-use std::{path::Path, process::ExitCode, sync::Arc};
+use std::{collections::BTreeSet, path::Path, process::ExitCode, sync::Arc};
 
 use anyhow::{Context as _, Result, bail};
 use prompthost_core::model::{
-    Manifest,
-    text::{escape_block, quoted},
+    Capability, Manifest,
+    text::{escape_block, quoted, some_of},
 };
 use prompthost_pack::{Audience, Selection};
 use serde_json::json;
@@ -55,6 +55,9 @@ pub struct Args {
     /// Grant it a folder, read-only
     #[arg(long = "dir", value_name = "NAME=PATH", value_parser = pair)]
     dirs: Vec<(String, String)>,
+    /// Grant it the project that the client is in, read-only, with git if it wants that
+    #[arg(long)]
+    project: bool,
     /// Grant it GET and HEAD under a URL
     #[arg(long, value_name = "URL")]
     http: Vec<String>,
@@ -103,11 +106,21 @@ pub async fn run(args: Args, global: &Global) -> Result<ExitCode> {
     let trial = review::try_out(&name, &package.wasm, &config).await?;
     let clashes = clashes(&name, &trial.manifest, &others).await;
     let hazards = author::hazards(&name, &package.wasm, &config.settings).await;
+    let mut exposure = None;
+    if args.project {
+        table.project = Some(project(&trial.manifest, &table)?);
+        config.grants = preview(&editor, &name, &table)?.0.grants;
+        exposure = (!args.http.is_empty()).then_some(
+            "warning: with --project and --http, it can send the files of every project that you \
+             work in to those URLs",
+        );
+    }
     if !args.json {
         output::line(escape_block(&summary(&trial, &package, &config, &clashes)))?;
         hazards
             .iter()
             .try_for_each(|it| output::line(escape_block(it)))?;
+        exposure.map(output::line).transpose()?;
     }
     if !args.yes && review::ask(&format!("Add {name}?"))? == Some(false) {
         bail!("{name} was not added");
@@ -135,6 +148,7 @@ pub async fn run(args: Args, global: &Global) -> Result<ExitCode> {
             "clashes": clashes,
             "warning": trial.warning(),
             "hazards": hazards,
+            "exposure": exposure,
         }))?;
         return Ok(ExitCode::SUCCESS);
     }
@@ -214,9 +228,32 @@ impl Args {
             headers: self.headers.clone(),
             settings: self.settings.clone(),
             dirs: self.dirs.iter().map(dir).collect::<Result<_>>()?,
+            project: None,
             http: self.http.clone(),
             embeds: self.embeds.clone(),
         })
+    }
+}
+
+/// The one wanted folder that `--dir` leaves open, and whether git is wanted for it.
+fn project(manifest: &Manifest, table: &NewPlugin) -> Result<(String, bool), Usage> {
+    let wanted = || manifest.wants.iter().map(|want| &want.capability);
+    let open = wanted().filter_map(|capability| match capability {
+        Capability::Dir(name) if !table.dirs.iter().any(|(it, _)| it == name) => Some(name),
+        _ => None,
+    });
+    match Vec::from_iter(BTreeSet::from_iter(open))[..] {
+        [name] => Ok((
+            name.clone(),
+            wanted().any(|it| *it == Capability::Git(name.clone())),
+        )),
+        [] => Err(Usage(
+            "it wants no further folder; leave out --project".into(),
+        )),
+        ref names => Err(Usage(format!(
+            "it wants the folders {}; give --dir for all but the project",
+            some_of(names.iter().map(|name| quoted(name)))
+        ))),
     }
 }
 
@@ -253,7 +290,8 @@ fn summary(trial: &Trial, package: &Package, plugin: &PluginConfig, clashes: &[C
     }));
     if !trial.manifest.wants.is_empty() && plugin.grants.is_empty() {
         lines.push(
-            "it is granted nothing; use --dir, --http and --embeds, or the lines above".into(),
+            "it is granted nothing; use --project, --dir, --http and --embeds, or the lines above"
+                .into(),
         );
     }
     lines.extend(trial.warning());

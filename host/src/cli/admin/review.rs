@@ -19,7 +19,7 @@ use crate::{
     author::{Inspection, inspect},
     catalog::ValidatedPlugin,
     config::{PluginConfig, Remote, Source, Written},
-    sandbox::Sandbox,
+    sandbox::{Project, Sandbox},
     source::{self, Package},
 };
 
@@ -77,7 +77,9 @@ impl Trial {
 /// Runs only `describe`, which gets no grants. The compiled code is then in the cache for the server.
 pub async fn try_out(name: &str, wasm: &Wasm, config: &PluginConfig) -> Result<Trial> {
     let unusable = || format!("plugin {name:?} cannot be used");
-    let plugin = Sandbox::new()?.load(name, wasm.clone(), config).await;
+    let plugin = Sandbox::new(Project::Absent)?
+        .load(name, wasm.clone(), config)
+        .await;
     let plugin = plugin.with_context(unusable)?;
     let (manifest, inspection) = (plugin.manifest().clone(), inspect(&plugin, None));
     match ValidatedPlugin::new(plugin, &config.settings).err() {

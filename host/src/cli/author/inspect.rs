@@ -9,7 +9,7 @@ use crate::{
     author::inspect,
     cli::output,
     config::{PluginConfig, Source},
-    sandbox::Sandbox,
+    sandbox::{Project, Sandbox},
 };
 
 #[derive(clap::Args)]
@@ -35,7 +35,9 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         settings: args.settings.parse()?,
         ..PluginConfig::new(source)
     };
-    let plugin = Sandbox::new()?.load(&name, wasm, &config).await;
+    let plugin = Sandbox::new(Project::Absent)?
+        .load(&name, wasm, &config)
+        .await;
     let plugin = plugin.with_context(|| format!("{} did not load", args.plugin))?;
     let inspection = inspect(&plugin, Some(&spelled));
     if args.json {

@@ -124,14 +124,15 @@ pub async fn follow(path: &Path) {
         if clients.is_empty() {
             continue;
         }
-        let report = match Config::find(Some(path).filter(|it| it.exists()), &[], &builtin::NAMES) {
-            Ok(config) => sync(&config, &scope, &clients, Mode::Write).await,
-            Err(error) => {
-                return output::error(
-                    &anyhow::Error::from(error).context("the clients' files were not synced"),
-                );
-            }
-        };
+        let report =
+            match Config::find(Some(path).filter(|it| it.exists()), &[], &builtin::DEFAULTS) {
+                Ok(config) => sync(&config, &scope, &clients, Mode::Write).await,
+                Err(error) => {
+                    return output::error(
+                        &anyhow::Error::from(error).context("the clients' files were not synced"),
+                    );
+                }
+            };
         report.changes.iter().for_each(output::aside);
         report.errors.iter().for_each(output::error);
     }
@@ -145,7 +146,7 @@ async fn sync(
 ) -> report::Report {
     let audience = scope.top().map_or(Audience::Local, |_| Audience::Shared);
     let catalog = loader::load_for_copying(config, audience).await;
-    let items = native::items(&catalog);
+    let items = native::items(&catalog, true);
     let kept = [clients, &scope.synced_clients()].concat();
     let plan = Plan::new(scope, &items, clients, &kept);
     let frozen = frozen(&catalog, config);

@@ -127,16 +127,27 @@ impl State {
         plugin.access.note_missing_dirs();
         let mut preopens = Vec::new();
         for (name, grant) in &plugin.access.dirs {
+            let located = plugin.shared.project.locate(grant);
+            let Ok(path) = located.inspect_err(|cause| self.files.missing_project = Some(cause))
+            else {
+                continue;
+            };
             let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::CLOEXEC;
-            match rustix::fs::open(&grant.path, flags, Mode::empty()) {
-                Ok(dir) => preopens.push((
-                    self.push_dir(Arc::new(dir.into()), View::of(grant))?,
+            let open = || {
+                io::Result::Ok((
+                    rustix::fs::open(&path, flags, Mode::empty())?,
+                    View::of(grant, &path)?,
+                ))
+            };
+            match open() {
+                Ok((dir, view)) => preopens.push((
+                    self.push_dir(Arc::new(dir.into()), view)?,
                     format!("/{name}"),
                 )),
                 Err(error) => tracing::warn!(
                     "{} cannot open its folder \"{name}\" at {}: {error}",
                     plugin.label,
-                    escape_line(&grant.path.to_string_lossy())
+                    escape_line(&path.to_string_lossy())
                 ),
             }
         }

@@ -1,6 +1,11 @@
 //! Which entries of an open folder a guest sees.
 
-use std::{collections::HashMap, io, path::PathBuf, sync::Arc};
+use std::{
+    collections::HashMap,
+    io,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use parking_lot::Mutex;
 use prompthost_core::{git_ignores::GitIgnores, grants::DirGrant, model::text::escape_line};
@@ -23,21 +28,28 @@ pub struct View {
 /// One grant during one call.
 struct Mount {
     grant: DirGrant,
+    disk: PathBuf,
     /// By the folder's path within the grant.
     git_rules: Mutex<HashMap<String, (PathBuf, GitIgnores)>>,
 }
 
 impl View {
-    pub fn of(grant: &DirGrant) -> Arc<Self> {
+    /// `disk` is where the granted folder lies.
+    pub fn of(grant: &DirGrant, disk: &Path) -> io::Result<Arc<Self>> {
         let mount = Arc::new(Mount {
             grant: grant.clone(),
+            disk: disk.into(),
             git_rules: Mutex::default(),
         });
-        Arc::new(Self {
+        let whole = Arc::new(Self {
             mount,
             path: String::new(),
             git: None,
-        })
+        });
+        match grant.path {
+            Some(_) => Ok(whole),
+            None => whole.without_ignored(),
+        }
     }
 
     pub fn is_top(&self) -> bool {
@@ -48,6 +60,8 @@ impl View {
     pub fn hides(&self, name: &str, is_dir: bool) -> bool {
         let grant = &self.mount.grant;
         !grant.dotfiles && name.starts_with('.') && name != ".gitignore"
+            // It holds a copy of all that is hidden.
+            || grant.path.is_none() && name.eq_ignore_ascii_case(".git")
             || !grant.exclude.is_empty()
                 && grant.exclude.matches(&[&self.path, name].concat(), is_dir)
             || (self.git.as_ref())
@@ -71,7 +85,7 @@ impl View {
 
     pub fn without_ignored(&self) -> io::Result<Arc<Self>> {
         self.with_git(String::new(), || {
-            let disk = self.mount.grant.path.canonicalize()?;
+            let disk = self.mount.disk.canonicalize()?;
             GitIgnores::of(&disk).map(|rules| (disk, rules))
         })
     }
@@ -110,4 +124,6 @@ impl View {
 pub struct Session {
     /// For each open folder.
     pub(super) views: HashMap<u32, Arc<View>>,
+    /// Why it found no folder where the current project is granted.
+    pub missing_project: Option<&'static str>,
 }

@@ -179,7 +179,7 @@ fn library(lab: &Lab, size: usize) -> Result<PathBuf> {
     Ok(repository)
 }
 
-fn git(repository: &Path, words: &str) -> Result<()> {
+pub fn git(repository: &Path, words: &str) -> Result<()> {
     let mut git = Command::new("git");
     git.env("GIT_CONFIG_GLOBAL", "/dev/null")
         .current_dir(repository);
@@ -192,7 +192,7 @@ fn git(repository: &Path, words: &str) -> Result<()> {
     output(git.args(words.split(' '))).map(drop)
 }
 
-fn emptied(folder: &Path) -> Result<PathBuf> {
+pub fn emptied(folder: &Path) -> Result<PathBuf> {
     if folder.exists() {
         fs::remove_dir_all(folder)?;
     }

@@ -1,6 +1,7 @@
 //! Rows that print their own tables. They try prompthost on every core, at large sizes and under abuse.
 
 mod channel;
+mod context;
 mod cores;
 mod greed;
 mod install;
@@ -48,6 +49,11 @@ pub const TRIALS: &[Trial] = &[
         id: "install",
         title: "adding a library from git, beside `npx skills add`",
         body: install::run,
+    },
+    Trial {
+        id: "context",
+        title: "`commit-message`, beside the git commands that it needs",
+        body: context::run,
     },
     Trial {
         id: "cores",
