@@ -7,8 +7,12 @@ use crate::folder::mounted;
 /// Encoded as a blob, this much still fits the host's default output limit.
 const MOST_MIB: u64 = 4;
 
+pub fn size(path: &str) -> Result<u64> {
+    Ok(fs::metadata(mounted(path))?.size)
+}
+
 pub fn read(path: &str) -> Result<Vec<u8>> {
-    if fs::metadata(mounted(path))?.size > MOST_MIB << 20 {
+    if size(path)? > MOST_MIB << 20 {
         return Err(Error::invalid_argument(format!(
             "{path} is larger than {MOST_MIB} MiB, the most that is served; choose a smaller file"
         )));

@@ -1,4 +1,5 @@
-//! The workspace without its dotfiles and whatever git ignores. Everything else goes through here.
+//! The workspace without version control's own files and whatever git ignores. Everything else
+//! goes through here. The host hides other dotfiles, unless the grant allows them.
 
 use prompthost_sdk::{
     fs::{Dir, Entry, Kind},
@@ -9,11 +10,14 @@ use prompthost_sdk::{
 const MOST_LEVELS: usize = 64;
 /// As on Linux.
 const MOST_LINKS: usize = 40;
+/// A repository's store holds credentials and every file that was ever committed. The host shows
+/// `.gitignore` under any grant, so that one does not tell whether dotfiles are allowed.
+const NEVER_SHOWN: [&str; 5] = [".git", ".gitignore", ".hg", ".jj", ".svn"];
 
 pub struct Folder {
     /// Empty for the root; otherwise it ends with a slash.
     pub path: String,
-    /// All but the dotfiles, in no set order.
+    /// In no set order.
     pub entries: Vec<Entry>,
     dir: Dir,
 }
@@ -47,7 +51,11 @@ impl Folder {
 
     fn list(dir: Dir, path: String) -> Result<Self> {
         let mut entries = dir.entries()?;
-        entries.retain(|entry| !entry.name.starts_with('.'));
+        entries.retain(|entry| {
+            !NEVER_SHOWN
+                .iter()
+                .any(|name| entry.name.eq_ignore_ascii_case(name))
+        });
         Ok(Self { path, entries, dir })
     }
 
@@ -124,7 +132,8 @@ impl Folder {
 pub fn find(path: &str) -> Result<Found> {
     let absent = || {
         Error::not_found(format!(
-            "{path} is not in the workspace; dotfiles and git-ignored files are left out"
+            "{path} is not in the workspace; git-ignored files, .git and .gitignore are left out, as are \
+             other dotfiles unless the grant sets `dotfiles`"
         ))
     };
     let outside = || {

@@ -13,6 +13,11 @@ const PAGE: usize = 1000;
 const MOST_MANIFESTS: usize = 20;
 const MOST_MODULE_FILES: usize = 50;
 const MOST_TESTS: usize = 20;
+/// Together about 80,000 tokens, which leaves a model room to answer.
+const MOST_MODULE_KIB: u64 = 256;
+const MOST_TESTS_KIB: u64 = 64;
+/// Of the files that are left out of a prompt.
+const MOST_NAMED: usize = 50;
 
 #[derive(Choice, Clone, Copy, PartialEq)]
 enum Focus {
@@ -65,7 +70,7 @@ fn generate_readme() -> Result<Messages> {
         "Write a README.md for this project from its file tree and manifests. Say what it is, then \
          how to install, run and test it, then how its code is laid out. State only what the \
          attached material shows, and mark what you would need to ask.{}",
-        keep(&mut manifests, MOST_MANIFESTS, "manifests"),
+        keep(&mut manifests, MOST_MANIFESTS, None, "manifests"),
     ))
     .embed("code://.");
     messages.extend(manifests.iter().map(embed_manifest));
@@ -141,6 +146,14 @@ fn doc_generator(
             "{module_path} holds no source files; name a file in it"
         )));
     }
+    // A file that was asked for by name is attached whatever its size.
+    let most_kib = (sources != [path.as_str()]).then_some(MOST_MODULE_KIB);
+    let left_out = keep(&mut sources, MOST_MODULE_FILES, most_kib, "source files");
+    if sources.is_empty() {
+        return Err(Error::invalid_argument(format!(
+            "each source file in {module_path} is larger than {MOST_MODULE_KIB} KiB; name one of them"
+        )));
+    }
     let form = match format {
         Format::Markdown => "markdown",
         Format::Html => "one self-contained html page",
@@ -148,8 +161,7 @@ fn doc_generator(
     };
     let mut text = format!(
         "Document the module {module_path}, which is attached, as {form}. Explain its purpose, then \
-         each public item with its parameters, result and errors, and give an example.{}",
-        keep(&mut sources, MOST_MODULE_FILES, "source files"),
+         each public item with its parameters, result and errors, and give an example.{left_out}"
     );
     let mut manifests = Vec::new();
     if detailed {
@@ -160,7 +172,7 @@ fn doc_generator(
         } else {
             " Take the examples from its tests."
         };
-        text += &keep(&mut tests, MOST_TESTS, "test files");
+        text += &keep(&mut tests, MOST_TESTS, Some(MOST_TESTS_KIB), "test files");
         text += " Say which dependencies it uses, and what for.";
         sources.append(&mut tests);
         manifests = manifest::nearest(&path)?;
@@ -180,15 +192,35 @@ fn embed_manifest(path: &String) -> Content {
     Content::embed_optional(uri!("dependencies://{+path}"))
 }
 
-/// Keeps the first `most` paths, and gives a sentence if that left any out.
-fn keep(paths: &mut Vec<String>, most: usize, what: &str) -> String {
-    let all = paths.len();
-    paths.truncate(most);
-    if all > most {
-        format!(" Only {most} of the {all} {what} are attached.")
-    } else {
-        String::new()
+/// Keeps the first `most` paths that together fit in `most_kib`, and says which are left out.
+fn keep(paths: &mut Vec<String>, most: usize, most_kib: Option<u64>, what: &str) -> String {
+    let (all, mut kept, mut bytes) = (paths.len(), 0, 0_u64);
+    let mut fits = |path: &str| {
+        if kept == most {
+            return false;
+        }
+        if let Some(most_kib) = most_kib {
+            match file::size(path) {
+                Ok(size) if size <= (most_kib << 10) - bytes => bytes += size,
+                _ => return false,
+            }
+        }
+        kept += 1;
+        true
+    };
+    let left_out: Vec<_> = paths.extract_if(.., |path| !fits(path)).collect();
+    if left_out.is_empty() {
+        return String::new();
     }
+    let (named, unnamed) = left_out.split_at(left_out.len().min(MOST_NAMED));
+    let mut names = named.join(", ").replace(char::is_control, "?");
+    if !unnamed.is_empty() {
+        names += &format!(" and {} more", unnamed.len());
+    }
+    format!(
+        " Only {kept} of the {all} {what} are attached, to keep this prompt short. Say in your \
+         answer that these were left out: {names}."
+    )
 }
 
 fn files(cursor: Option<String>) -> Result<Page> {

@@ -114,6 +114,98 @@ fn no_spelling_reaches_a_dotfile_or_an_ignored_file() {
 }
 
 #[test]
+fn serves_dotfiles_if_the_grant_allows_them_but_never_the_repository() {
+    let project = shop();
+    project.write("workspace/.github/workflows/x.yml", "on: push");
+    project.write("workspace/.github/.hidden.key", "secret");
+    project.write("workspace/.git/config", "secret");
+    project.write("workspace/web/.GIT/config", "secret");
+    project.write("workspace/tools/.git", "gitdir: elsewhere");
+    symlink(".git", project.path("workspace/store")).unwrap();
+    let workflow = "code://.github/workflows/x.yml";
+    assert_fails(
+        serve(&project).read(workflow),
+        &["unless the grant sets `dotfiles`"],
+    );
+
+    let grant = format!(
+        "dirs.workspace = {{ path = '{}', dotfiles = true }}",
+        project.path("workspace").display()
+    );
+    project.write(Project::CONFIG, table("workspace", "workspace", &grant));
+    let mut client = project.serve();
+    assert_eq!(text_of(client.read(workflow)), "on: push");
+    let listed = client.list("resources");
+    let mut dotted = each(&listed, "name");
+    dotted.retain(|name| name.starts_with('.') || name.contains("/."));
+    assert_eq!(dotted, [".env", ".github/workflows/x.yml"]);
+    assert_eq!(
+        completions(&mut client, CODE, "path", ".git"),
+        json!([".github/", ".github/workflows/", ".github/workflows/x.yml"])
+    );
+    for path in [
+        ".git",
+        ".git/config",
+        ".github/../.git/config",
+        "store/config",
+        "web/.GIT/config",
+        "tools/.git",
+        ".github/.hidden.key",
+        ".without-ignored/.git/config",
+    ] {
+        let review = client.get("code-review", json!({ "file_path": path }));
+        assert_fails(review, &["is not in the workspace"]);
+    }
+}
+
+#[test]
+fn doc_generator_is_bounded_in_bytes_and_names_what_it_leaves_out() {
+    let project = Project::empty();
+    for (path, kib) in [
+        ("big/a.rs", 200),
+        ("big/b.rs", 57),
+        ("big/c.rs", 56),
+        ("big/a_test.rs", 65),
+        ("big/c_test.rs", 64),
+        ("huge/a.rs", 257),
+    ] {
+        project.write(&format!("workspace/{path}"), "x".repeat(kib << 10));
+    }
+    for number in 0..102 {
+        project.write(&format!("workspace/many/{number:03}.rs"), "");
+    }
+    let mut client = serve(&project);
+    let mut document = |path, detailed| {
+        client.get(
+            "doc-generator",
+            json!({ "module_path": path, "detailed": detailed }),
+        )
+    };
+    let big = document("big", true).unwrap();
+    assert_eq!(
+        embedded(&big),
+        ["code://big/a.rs", "code://big/c.rs", "code://big/c_test.rs"]
+    );
+    assert_mentions(
+        first_text(&big),
+        &[
+            "Only 2 of the 3 source files",
+            "left out: big/b.rs.",
+            "left out: big/a_test.rs.",
+        ],
+    );
+    assert_mentions(
+        first_text(&document("many", false).unwrap()),
+        &["many/099.rs and 2 more."],
+    );
+    assert_fails(document("huge", false), &["larger than 256 KiB; name one"]);
+    assert_eq!(
+        embedded(&document("huge/a.rs", false).unwrap()),
+        ["code://huge/a.rs"]
+    );
+}
+
+#[test]
 fn lists_each_visible_file_once_over_several_pages() {
     let project = shop();
     for number in 0..1100 {
