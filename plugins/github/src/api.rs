@@ -8,6 +8,8 @@ pub const PUBLIC_API: &str = "https://api.github.com";
 const JSON: &str = "application/vnd.github+json";
 /// GitHub asks for requests one after another, and more would not fit the default time limit.
 const MOST_PAGES: usize = 5;
+/// In characters.
+const LONGEST_REASON: usize = 500;
 
 #[derive(Settings)]
 pub struct Config {
@@ -36,7 +38,12 @@ impl Config {
         )
     }
 
-    pub fn request(&self, url: Url, media_type: &str) -> http::Request {
+    pub fn send(&self, url: Url) -> Result<http::Response> {
+        self.send_for(url, JSON, usize::MAX)
+    }
+
+    /// Reads at most `limit` bytes of the answer.
+    pub fn send_for(&self, url: Url, media_type: &str, limit: usize) -> Result<http::Response> {
         http::Request::get(url)
             .header("accept", media_type)
             .header(
@@ -44,38 +51,66 @@ impl Config {
                 concat!("prompthost-github/", env!("CARGO_PKG_VERSION")),
             )
             .header("x-github-api-version", "2022-11-28")
+            .limit(limit)
+            .send()
+            .map_err(|error| self.explain_refusal(error))
     }
 
-    pub fn send(&self, url: Url) -> Result<http::Response> {
-        self.request(url, JSON).send()
+    /// The host refuses a redirect just as it does a first request. GitHub redirects an old name
+    /// to `/repositories/ID/`, which this plugin does not want, so no further grant would help.
+    fn explain_refusal(&self, error: Error) -> Error {
+        let message = error.to_string();
+        let Some((request, _)) = message.split_once(" is not granted") else {
+            return error;
+        };
+        Error::denied(format!(
+            "{request} is not granted, or GitHub redirected it. If {} was renamed or moved, put \
+             its new name in both the setting `repo` and the `http` grant. Otherwise grant {}, in \
+             the same letter case as `repo`",
+            self.repo,
+            self.prefix(),
+        ))
     }
 
-    /// Turns a failure into an error that says which. `what` names the thing asked for.
+    /// Turns a failure into an error that says which, with GitHub's own reason. `what` names the
+    /// thing asked for.
     pub fn success(&self, response: http::Response, what: &str) -> Result<http::Response> {
-        let is_spent = response.header("x-ratelimit-remaining") == Some("0");
-        let wait = response
-            .header("retry-after")
-            .and_then(|seconds| seconds.parse::<u32>().ok());
-        match response.status {
-            403 | 429 if is_spent || wait.is_some() || response.text().contains("rate limit") => {
-                let reset = response
-                    .header("x-ratelimit-reset")
-                    .and_then(|time| Timestamp::from_second(time.parse().ok()?).ok());
-                let when = match (wait, reset) {
-                    (Some(seconds), _) => format!("in {seconds} s"),
-                    (None, Some(reset)) if is_spent => format!("after {reset}"),
-                    _ => "in a minute".into(),
-                };
-                Err(Error::unavailable(format!(
-                    "GitHub has rate-limited this client; try again {when}"
-                )))
+        if (200..300).contains(&response.status) {
+            return Ok(response);
+        }
+        let reason = reason(&response);
+        let needed = response.header("x-accepted-github-permissions");
+        let outcome = match (response.status, needed) {
+            _ if is_rate_limited(&response) => Err(Error::unavailable(format!(
+                "GitHub has rate-limited this client; try again {}",
+                retry_time(&response)
+            ))),
+            (403, Some(needed)) if !needed.is_empty() => Err(Error::denied(format!(
+                "access to {what} is denied (HTTP 403); the token needs the permissions {}",
+                one_line(needed)
+            ))),
+            (404, _) if reason.is_some() => {
+                Err(Error::not_found(format!("no {what} in {}", self.repo)))
             }
-            404 => Err(Error::not_found(format!(
+            (404, _) => Err(Error::not_found(format!(
                 "GitHub found no {what} in {}; a private repository needs a token in the grant's Authorization header",
                 self.repo
             ))),
             _ => response.success(),
-        }
+        };
+        outcome.map_err(|error| match reason {
+            Some(reason) => error.context(format_args!("GitHub says \"{reason}\"")),
+            None => error,
+        })
+    }
+
+    /// For when an answer must be quick.
+    pub fn first_page<T: DeserializeOwned>(&self, route: Url, what: &str) -> Result<List<T>> {
+        let answer = self.success(self.send(route)?, what)?;
+        Ok(List {
+            items: answer.json()?,
+            is_cut: answer.header("link").and_then(next_query).is_some(),
+        })
     }
 
     /// Follows a list from its first response. `items` takes the items out of one page.
@@ -119,6 +154,52 @@ impl Config {
     pub fn list<T: DeserializeOwned>(&self, route: Url, what: &str) -> Result<List<T>> {
         self.list_of(route, what, |items| items)
     }
+}
+
+pub fn is_rate_limited(response: &http::Response) -> bool {
+    matches!(response.status, 403 | 429)
+        && (is_spent(response)
+            || response.header("retry-after").is_some()
+            || response.text().contains("rate limit"))
+}
+
+fn is_spent(response: &http::Response) -> bool {
+    response.header("x-ratelimit-remaining") == Some("0")
+}
+
+fn retry_time(response: &http::Response) -> String {
+    let number = |name| response.header(name)?.parse::<u32>().ok();
+    let reset = number("x-ratelimit-reset").and_then(|it| Timestamp::from_second(it.into()).ok());
+    match (number("retry-after"), reset) {
+        (Some(seconds), _) => format!("in {seconds} s"),
+        (None, Some(reset)) if is_spent(response) => format!("after {reset}"),
+        _ => "in a minute".into(),
+    }
+}
+
+/// The `message` of a failure and those of its `errors`, unless they only repeat the status.
+pub fn reason(response: &http::Response) -> Option<String> {
+    let body: Json = response.json().ok()?;
+    let details = body["errors"].as_array().into_iter().flatten();
+    let details = details.filter_map(|error| error.as_str().or(error["message"].as_str()));
+    let parts: Vec<_> = body["message"]
+        .as_str()
+        .into_iter()
+        .chain(details)
+        .collect();
+    Some(one_line(&parts.join("; "))).filter(|reason| !matches!(&**reason, "" | "Not Found"))
+}
+
+/// Someone else's words, fit to stand between quotes in a message.
+fn one_line(text: &str) -> String {
+    let mut characters = text.trim().chars().map(|character| match character {
+        '"' => '\'',
+        _ if character.is_control() => ' ',
+        _ => character,
+    });
+    let mut line: String = characters.by_ref().take(LONGEST_REASON).collect();
+    line.extend(characters.next().map(|_| '…'));
+    line
 }
 
 /// The query of a `Link` header's next page. Its path may be `/repositories/ID/...`, which a grant

@@ -8,11 +8,12 @@ use crate::{
     pull::Check,
 };
 
-/// By number, or by a word of the title.
+/// By number, or by a word of the title. One page only, since it runs for every key that is
+/// typed, and a page of pull requests can take GitHub a second.
 pub fn open_pulls(query: &Query) -> Result<Completion> {
     let github = Config::load()?;
     let route = url!("{:raw}pulls?state=open&per_page=100", github.prefix());
-    let pulls = github.list::<Pull>(route, "pull requests")?;
+    let pulls = github.first_page::<Pull>(route, "pull requests")?;
     let offers = pulls
         .items
         .into_iter()

@@ -67,21 +67,32 @@ pub fn draft_release_notes(
         "{:raw}compare/{+from}...{+to}?per_page=100",
         github.prefix()
     );
-    let mut total = 0;
+    let (mut total, mut behind) = (0, 0);
     let commits = github.list_of(
         route,
         &format!("range {from}...{to}"),
         |page: Comparison| {
-            total = page.total_commits;
+            (total, behind) = (page.total_commits, page.behind_by);
             page.commits
         },
     )?;
-    let note = match commits.items.len() {
+    if total == 0 && behind > 0 {
+        return Err(Error::invalid_argument(format!(
+            "the range is reversed: {to} comes before {from}; give the earlier one as \"from\""
+        )));
+    }
+    let mut note = match commits.items.len() {
         listed if listed < total => {
             format!("Cut short: only the first {listed} of {total} commits are listed.\n")
         }
         _ => String::new(),
     };
+    if behind > 0 {
+        note += &format!(
+            "The two have diverged: {to} lacks {behind} of the commits in {from}, which are not \
+             listed. Say so, since the range may be reversed.\n"
+        );
+    }
     Ok(format!(
         "Draft the release notes of {} for the changes from {from} to {to}. Write for its users, \
          under the headings Breaking changes, Features and Fixes, and leave out what they would \

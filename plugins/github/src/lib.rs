@@ -25,6 +25,6 @@ plugin!(
         ),
         &[],
         &["Authorization"],
-        "To read the repository's pull requests, checks, commits and tags.",
+        "To read the repository's pull requests, checks, statuses, commits and tags.",
     )]
 );

@@ -90,6 +90,36 @@ impl fmt::Display for Comment {
 }
 
 #[derive(Deserialize)]
+pub struct Review {
+    user: Option<User>,
+    state: String,
+    body: Option<String>,
+}
+
+impl Review {
+    fn summary(&self) -> Option<&str> {
+        self.body.as_deref().filter(|body| !body.trim().is_empty())
+    }
+
+    /// A pending review is the token owner's private draft, and each comment on a line comes with
+    /// an empty review.
+    pub fn is_shown(&self) -> bool {
+        self.state != "PENDING" && (self.state != "COMMENTED" || self.summary().is_some())
+    }
+}
+
+impl fmt::Display for Review {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let state = self.state.to_lowercase().replace('_', " ");
+        write!(out, "{} ({state})", login(self.user.as_ref()))?;
+        match self.summary() {
+            Some(summary) => writeln!(out, ":\n{}", quote(summary)),
+            None => writeln!(out, "\n"),
+        }
+    }
+}
+
+#[derive(Deserialize)]
 pub struct File {
     pub filename: String,
     pub previous_filename: Option<String>,
@@ -120,8 +150,24 @@ pub struct CheckOutput {
     pub summary: Option<String>,
 }
 
+/// The latest status of each context. Its own `state` is not used, as it is "pending" for none.
+#[derive(Deserialize)]
+pub struct CombinedStatus {
+    pub statuses: Vec<Status>,
+}
+
+#[derive(Deserialize)]
+pub struct Status {
+    pub context: String,
+    pub state: String,
+    pub description: Option<String>,
+}
+
 #[derive(Deserialize)]
 pub struct Comparison {
+    /// How many commits only the start of the range has.
+    #[serde(default)]
+    pub behind_by: usize,
     pub total_commits: usize,
     pub commits: Vec<Commit>,
 }

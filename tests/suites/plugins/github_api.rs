@@ -15,7 +15,7 @@ pub const THROTTLED: u64 = 429;
 pub const BROKEN: u64 = 503;
 pub const GARBLED: u64 = 200;
 
-fn error(status: u16, headers: &[(&str, &str)], message: &str) -> String {
+pub fn error(status: u16, headers: &[(&str, &str)], message: &str) -> String {
     reply(
         status,
         headers,
@@ -23,7 +23,7 @@ fn error(status: u16, headers: &[(&str, &str)], message: &str) -> String {
     )
 }
 
-fn pull(number: u64) -> Value {
+pub fn pull(number: u64) -> Value {
     let (title, body, commits) = match number {
         USUAL => (
             "Cache sessions",
@@ -76,7 +76,7 @@ fn parameter<'a>(request: &'a Request, name: &str) -> Option<&'a str> {
 }
 
 /// One page of `items`. As on GitHub, its links name the repository by id.
-fn page(request: &Request, items: &[Value], wrap: impl Fn(&[Value]) -> Value) -> String {
+pub fn page(request: &Request, items: &[Value], wrap: impl Fn(&[Value]) -> Value) -> String {
     let number =
         |name, default| parameter(request, name).map_or(default, |value| value.parse().unwrap());
     let (size, page): (usize, usize) = (number("per_page", 30).min(100), number("page", 1));
@@ -154,6 +154,13 @@ pub fn respond(request: &Request) -> String {
                 |runs| json!({ "total_count": 2, "check_runs": runs }),
             )
         }
+        ["repos", "acme", "api", "commits", "head7", "status"] => page(
+            request,
+            &[
+                json!({ "context": "ci/jenkins", "state": "failure", "description": "Build 12 failed" }),
+            ],
+            |statuses| json!({ "state": "failure", "total_count": 1, "statuses": statuses }),
+        ),
         ["repos", "acme", "api", "tags"] => list(
             &(0..120)
                 .rev()
@@ -161,15 +168,21 @@ pub fn respond(request: &Request) -> String {
                 .collect::<Vec<_>>(),
         ),
         ["repos", "acme", "api", "compare", ref range @ ..] => {
-            let count = match range.join("/").as_str() {
-                "v1.0...HEAD" => 501,
-                "v1.1...release/2%23rc" => 2,
+            let (count, behind) = match range.join("/").as_str() {
+                "v1.0...HEAD" => (501, 0),
+                "v1.1...release/2%23rc" => (2, 0),
+                "v1.1...v1.0" => (0, 4),
+                "v1.1...v1.1" => (0, 0),
+                "v1.1...hotfix" => (1, 4),
+                "v1.1...pages" => {
+                    return error(404, &[], "No common ancestor between v1.1 and pages.");
+                }
                 _ => return error(404, &[], "Not Found"),
             };
             page(
                 request,
                 &commits(count),
-                |commits| json!({ "total_commits": count, "commits": commits }),
+                |commits| json!({ "total_commits": count, "behind_by": behind, "commits": commits }),
             )
         }
         _ => error(404, &[], "Not Found"),
@@ -228,7 +241,17 @@ fn pull_request(request: &Request, number: u64, part: &[&str]) -> String {
             }
             list(&comments)
         }
-        (BARE | HUGE, ["comments"]) => list(&[]),
+        (USUAL, ["reviews"]) => {
+            let review = |(state, body)| json!({ "user": { "login": "review-bot" }, "state": state, "body": body });
+            let reviews = [
+                ("CHANGES_REQUESTED", "It leaks.\n## Why"),
+                ("COMMENTED", ""),
+                ("APPROVED", ""),
+                ("PENDING", "A draft."),
+            ];
+            list(&reviews.map(review))
+        }
+        (BARE | HUGE, ["comments" | "reviews"]) => list(&[]),
         _ => error(404, &[], "Not Found"),
     }
 }
