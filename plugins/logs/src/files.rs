@@ -5,6 +5,8 @@ use std::io::{BufRead, BufReader, Read};
 use flate2::read::MultiGzDecoder;
 use prompthost_sdk::prelude::*;
 
+use crate::entry::without_colors;
+
 /// The rest of a longer line is passed over.
 const LONGEST_LINE: usize = 1 << 20;
 const BUFFER: usize = 256 * 1024;
@@ -20,10 +22,10 @@ pub fn for_each_line(path: &str, mut visit: impl FnMut(&[u8])) -> Result<()> {
     let mut visit = |line: &[u8]| {
         let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
         // JSON writes the escape character as text, so its lines need no search.
-        if !line.starts_with(b"{") && memchr::memchr(0x1b, line).is_some() {
-            visit(&strip_ansi_escapes::strip(line));
-        } else {
+        if line.starts_with(b"{") {
             visit(line);
+        } else {
+            visit(&without_colors(line));
         }
     };
     // The start of a line that goes on in the next buffer.

@@ -21,7 +21,14 @@ pub fn members(text: &[u8]) -> impl Iterator<Item = (&[u8], &[u8])> {
     })
 }
 
-fn split_value(text: &[u8]) -> (&[u8], &[u8]) {
+/// The value of the first member that has one of these names.
+pub fn member<'a>(object: &'a [u8], names: &[&str]) -> Option<&'a [u8]> {
+    let is_wanted = |name: &[u8]| names.iter().any(|wanted| wanted.as_bytes() == name);
+    Some(members(object).find(|(name, _)| is_wanted(name))?.1)
+}
+
+/// The value that `text` starts with, and the rest.
+pub fn split_value(text: &[u8]) -> (&[u8], &[u8]) {
     let (mut at, mut depth) = (0, 0_usize);
     while let Some(&byte) = text.get(at) {
         match byte {

@@ -8,7 +8,7 @@ use std::{
 use super::*;
 
 /// The time so many minutes ago, such as `2026-01-31T09:00:00`.
-fn ago(minutes: i64) -> String {
+pub fn ago(minutes: i64) -> String {
     let now = SystemTime::now()
         .duration_since(UNIX_EPOCH)
         .unwrap()
@@ -55,11 +55,11 @@ fn service() -> Project {
     project
 }
 
-fn serve(project: &Project, extra: &str) -> Client {
+pub fn serve(project: &Project, extra: &str) -> Client {
     serve_dir(project, "logs", extra)
 }
 
-fn groups(errors: &Value) -> Vec<String> {
+pub fn groups(errors: &Value) -> Vec<String> {
     let groups = errors["groups"].as_array().unwrap().iter();
     groups
         .map(|group| format!("{} {}", group["count"], group["message"].as_str().unwrap()))
@@ -86,6 +86,69 @@ fn groups_repeated_errors_by_timeframe_and_severity() {
         client.read("logs://errors?timeframe=last-year"),
         &["last-hour", "last-day"],
     );
+}
+
+#[test]
+fn takes_a_window_by_dates() {
+    let project = service();
+    let log = "2025-06-09T23:59:59Z ERROR before\n2025-06-10T00:00:00Z ERROR early\n\
+               2025-06-10T23:59:59Z ERROR late\n2025-06-11T00:00:00Z ERROR after\n";
+    project.write("logs/june.log", log);
+    let mut client = serve(&project, "");
+    let mut found = |query| groups(&json_of(client.read(&format!("logs://errors?{query}"))));
+    assert_eq!(
+        found("since=2025-06-10&until=2025-06-10"),
+        ["1 late", "1 early"]
+    );
+    assert_eq!(
+        found("timeframe=last-day&until=2025-06-10"),
+        ["1 late", "1 early"]
+    );
+    assert_eq!(found("until=2025-06-10T00:00"), ["1 before"]);
+    assert_eq!(
+        found("since=2025-06-11T01:59:59%2B02:00&until=2025-06-11"),
+        ["1 after", "1 late"]
+    );
+    assert_eq!(
+        found("since=2025-06-11&severity=critical"),
+        ["1 out of memory"]
+    );
+
+    let day = json!({ "since": "2025-06-10 00:00+02:00", "until": "2025-06-10" });
+    let analysis = client.get("analyze-errors", day).unwrap();
+    assert_mentions(
+        first_text(&analysis),
+        &["until 2025-06-10", "describe the present"],
+    );
+    for (index, uri) in (1..).zip(embedded(&analysis)) {
+        assert_eq!(attachment(&analysis, index), text_of(client.read(uri)));
+    }
+
+    let mut east = serve(&project, "settings = { utc_offset = '+02:00' }");
+    let errors = json_of(east.read("logs://errors?since=2025-06-10&until=2025-06-10"));
+    assert_eq!(groups(&errors), ["1 early", "1 before"]);
+    assert_eq!(
+        [&errors["since"], &errors["until"]],
+        ["2025-06-09T22:00:00Z", "2025-06-10T22:00:00Z"]
+    );
+}
+
+#[test]
+fn refuses_a_window_that_is_unclear_or_empty() {
+    let project = service();
+    let mut client = serve(&project, "");
+    for (query, cause) in [
+        ("since=01/02/2025", "\"since\" must be a date such as"),
+        ("until=2025-02-30", "\"until\" must be a date such as"),
+        ("since=2025-06-10T09:00%20IST", "must be a date such as"),
+        (
+            "since=2025-06-11&until=2025-06-10",
+            "must be before \"until\"",
+        ),
+        ("since=2999-01-01", "must be before now"),
+    ] {
+        assert_fails(client.read(&format!("logs://errors?{query}")), &[cause]);
+    }
 }
 
 #[test]
@@ -254,7 +317,10 @@ fn an_answer_holds_twenty_notes() {
         project.write(&format!("logs/{number}.log"), "no time here\n");
     }
     let notes = json_of(serve(&project, "").read("logs://errors"))["notes"].take();
-    assert_eq!(notes[20], "There are 2 more notes.");
+    assert_eq!(
+        notes[20],
+        "There are 2 more notes, on 2 lines that are not counted."
+    );
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod content_pipeline;
 mod github;
 mod github_api;
 mod logs;
+mod logs_formats;
 mod meal_planner;
 mod sdk;
 mod workspace;
