@@ -151,6 +151,14 @@ impl<'c> Parser<'c> {
         }
         let time = found.map_or(0..0, |(_, place)| place);
         let rest = &line[time.end..];
+        let quote = memchr::memchr(b'"', rest).map(|at| time.end + at);
+        // Most lines are a time and then INFO, with no request or JSON to look into.
+        if (time.start, quote) == (0, None)
+            && !time.is_empty()
+            && let Some((Level::Fine, _)) = level::within(line, time.end..time.end + " [I".len())
+        {
+            return Body::Fine;
+        }
         let untagged = without_tag(rest);
         let own_text = if time.is_empty() {
             Some(line)
@@ -167,7 +175,6 @@ impl<'c> Parser<'c> {
             };
         }
 
-        let quote = memchr::memchr(b'"', rest).map(|at| time.end + at);
         let brace = quote.and_then(|quote| brace_before(line, quote));
         let is_common_format = rest.starts_with(b"] \"");
         let request = quote

@@ -168,6 +168,11 @@ fn each_resource_notes_the_doubts_of_its_own_period() {
     }
 }
 
+fn each_line_after(prefix: &str, trace: &str) -> String {
+    let lines = ["ERROR failed"].into_iter().chain(trace.lines());
+    lines.map(|line| format!("{prefix} {line}\n")).collect()
+}
+
 #[test]
 fn a_traces_exception_is_kept_and_tells_groups_apart() {
     let python = |exception: &str| {
@@ -193,22 +198,8 @@ fn a_traces_exception_is_kept_and_tells_groups_apart() {
                 .map(docker)
                 .collect()
         },
-        |trace| {
-            let line = |line| format!("TIME stderr F {line}\n");
-            ["ERROR failed"]
-                .into_iter()
-                .chain(trace.lines())
-                .map(line)
-                .collect()
-        },
-        |trace| {
-            let line = |line| format!("TIME web app[7]: {line}\n");
-            ["ERROR failed"]
-                .into_iter()
-                .chain(trace.lines())
-                .map(line)
-                .collect()
-        },
+        |trace| each_line_after("TIME stderr F", trace),
+        |trace| each_line_after("TIME web app[7]:", trace),
         |trace| {
             let entry =
                 json!({ "time": "TIME", "level": "error", "msg": "failed", "exc_info": trace });
