@@ -62,7 +62,7 @@ impl Authenticator {
         &self,
         headers: &HeaderMap,
         config: &Arc<ServerConfig>,
-    ) -> Result<Login, (String, Denial)> {
+    ) -> Result<Login, (Box<str>, Denial)> {
         // It would not have started like this, so a reload has done it.
         let needs_login =
             || self.exposed || config.auth.lost_proxy || config.http.public_host().is_some();

@@ -65,7 +65,7 @@ impl Methods {
         self.oauth.as_ref().map(|oauth| oauth.metadata())
     }
 
-    pub async fn login(&self, headers: &HeaderMap) -> Result<Login, (String, Denial)> {
+    pub async fn login(&self, headers: &HeaderMap) -> Result<Login, (Box<str>, Denial)> {
         let auth = &self.config.auth;
         let caller = match auth.is_required() {
             true => {
@@ -104,7 +104,7 @@ impl Methods {
     }
 
     /// The cause of a rejection, and a response with its RFC 6750 challenge.
-    fn refuse(&self, rejection: Rejection) -> (String, Denial) {
+    fn refuse(&self, rejection: Rejection) -> (Box<str>, Denial) {
         let (status, error, message) = match rejection {
             Rejection::Missing => (
                 StatusCode::UNAUTHORIZED,
@@ -157,7 +157,7 @@ impl Methods {
             "it has no bearer token".into()
         };
         (
-            cause,
+            cause.into(),
             Denial::new(status, message).with(WWW_AUTHENTICATE, challenge),
         )
     }

@@ -16,7 +16,7 @@ use wasmtime::{Engine, Trap};
 
 use super::{
     grants::Access,
-    http::transport::Transport,
+    http::{recent::Recent, transport::Transport},
     project::Project,
     schedule::{CONCURRENT_CALLS, PluginQuota, Pool, QUEUE_LENGTH, Refusal},
     tally::{OutOfMemory, Tally},
@@ -47,6 +47,7 @@ pub struct Environment {
     pub access: Access,
     pub quota: Arc<PluginQuota>,
     pub peak_memory: AtomicUsize,
+    pub recent: Recent,
 }
 
 impl Environment {
@@ -66,6 +67,7 @@ impl Environment {
             limits,
             quota: self.quota.clone(),
             peak_memory: AtomicUsize::new(0),
+            recent: Recent::default(),
         })
     }
 
@@ -91,6 +93,7 @@ impl Environment {
             },
             quota,
             peak_memory: AtomicUsize::new(0),
+            recent: Recent::default(),
         })
     }
 

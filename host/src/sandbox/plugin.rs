@@ -288,7 +288,7 @@ where
         // Dropped in reverse: the instance is back in the pool before its permit is.
         let _admission = admission;
         let _running = plugin.shared.ticker.run();
-        let mut store = state::store(&plugin, call);
+        let mut store = state::store(&plugin, call, program.is_completer(&export));
         let answer = program.call(&mut store, &export, params).await;
         answer.map(|answer| answer.map_err(|failure| (failure, store.data().files.missing_project)))
     });

@@ -146,6 +146,12 @@ impl Program {
         })
     }
 
+    pub fn is_completer<P, R>(&self, export: &Export<P, R>) -> bool {
+        self.complete
+            .as_ref()
+            .is_some_and(|it| it.index == export.index)
+    }
+
     /// Instantiates the component in `store` and calls `export`, which must be one of this program's.
     pub async fn call<P, R>(
         &self,

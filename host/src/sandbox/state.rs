@@ -33,6 +33,7 @@ pub struct State {
     /// Absent during `describe`.
     context: Option<Arc<dyn Context>>,
     deadline: Instant,
+    is_completing: bool,
     memory: Account,
     pub table: ResourceTable,
     pub files: Session,
@@ -43,13 +44,14 @@ pub struct State {
     log: Option<GuestLog>,
 }
 
-pub fn store(plugin: &Arc<Environment>, call: Call) -> Store<State> {
+pub fn store(plugin: &Arc<Environment>, call: Call, is_completing: bool) -> Store<State> {
     let mut table = ResourceTable::new();
     table.set_max_capacity(HANDLES);
     let state = State {
         plugin: plugin.clone(),
         context: call.context,
         deadline: call.deadline,
+        is_completing,
         memory: Account::new(plugin.clone()),
         table,
         files: Session::default(),
@@ -119,7 +121,10 @@ impl WasiHttpView for State {
         let (ctx, hooks) = &mut **self.http.get_or_insert_with(|| {
             let mut ctx = WasiHttpCtx::new();
             ctx.set_field_size_limit(HEADER_BYTES);
-            Box::new((ctx, http::Session::new(self.plugin.clone(), self.deadline)))
+            Box::new((
+                ctx,
+                http::Session::new(self.plugin.clone(), self.deadline, self.is_completing),
+            ))
         });
         WasiHttpCtxView {
             ctx,

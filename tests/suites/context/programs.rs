@@ -128,3 +128,17 @@ fn the_calls_time_limit_stops_git() {
         developer.sh("", waiting) == "1\n"
     });
 }
+
+#[test]
+fn a_cases_file_cannot_bring_a_repository_of_its_own() {
+    let developer = Developer::new();
+    developer.sh("lib", "mkdir -p files/deep; git init -q files/deep/inner");
+    developer
+        .0
+        .write("lib/cases.toml", "dirs.project = 'files'\n[git.project]");
+    let refused = developer.run("", &["check", "./lib"]).exits(2);
+    assert_mentions(
+        &refused.stderr,
+        &["cases.toml:2", "inner/.git is a repository"],
+    );
+}

@@ -159,6 +159,42 @@ fn an_argument_completes_from_another_plugins_template_under_the_grant_to_embed_
 }
 
 #[test]
+fn a_completers_answer_is_reused_only_by_completers_and_only_if_the_backend_allows() {
+    for (rule, requests) in [
+        ("private, Max-Age=60", 2),
+        ("max-age=60, no-store", 3),
+        ("max-age=0", 3),
+        ("public", 3),
+    ] {
+        let backend =
+            Backend::start(move |_| reply(200, &[("Cache-Control", rule)], r#"["ab", "ac", 7]"#));
+        let url = backend.url("/all");
+        let project = Project::new(&format!(
+            "plugins.lib = {{ source = '../lib', http = [{{ url = '{url}' }}] }}"
+        ));
+        project.write(
+            "lib/prompthost-pack.toml",
+            format!("http = [{{ url = '{url}' }}]"),
+        );
+        let front =
+            format!("template: jinja\narguments:\n  it: {{ complete: {{ url: '{url}' }} }}");
+        project.write(
+            "lib/a.md",
+            format!("---\n{front}\n---\n{{{{ fetch_json('{url}') }}}}"),
+        );
+        let mut client = project.serve();
+        for (typed, values) in [("", json!(["ab", "ac", "7"])), ("ac", json!(["ac"]))] {
+            assert_eq!(
+                client.complete("a", "it", typed, json!({})).unwrap()["values"],
+                values
+            );
+        }
+        client.get("a", json!({})).unwrap();
+        assert_eq!(backend.requests().len(), requests, "{rule}");
+    }
+}
+
+#[test]
 fn pack_finds_each_mistake_at_its_line() {
     let complete = |how: &str| {
         format!("---\ntemplate: jinja\narguments:\n  it: {{ complete: {how} }}\n---\nx")

@@ -41,7 +41,8 @@ impl Written {
     pub fn build(&self, files: &Path, folder: &Folder) -> Result<TempDir> {
         let top = tempfile::tempdir().context("cannot make a temporary folder")?;
         let git = |files: &Path, words: &[&str]| git(top.path(), files, words);
-        let stage = |files: &Path| git(files, &["add", "--all"]);
+        let stage =
+            |files: &Path| refuse_repositories(files).and_then(|()| git(files, &["add", "--all"]));
         git(
             top.path(),
             &["init", "--quiet", "--template=", "--initial-branch=main"],
@@ -73,6 +74,23 @@ impl Written {
         }
         Ok(top)
     }
+}
+
+/// Git would look into one under its own config, which may be a stranger's and name a program.
+fn refuse_repositories(files: &Path) -> Result<()> {
+    for entry in ignore::WalkBuilder::new(files)
+        .standard_filters(false)
+        .build()
+    {
+        let entry = entry?;
+        let is_git = entry.file_name().eq_ignore_ascii_case(".git");
+        ensure!(
+            !is_git,
+            "{} is a repository; name a folder of plain files",
+            entry.path().display()
+        );
+    }
+    Ok(())
 }
 
 /// With no config of the user's, so that no attribute among the files can name a filter.

@@ -1,5 +1,6 @@
 //! The `http` grant: checks each request and redirect, adds the grant's headers, and caps the rest.
 
+pub mod recent;
 mod secrets;
 pub mod transport;
 
@@ -11,7 +12,7 @@ use std::sync::{
 use bytes::Bytes;
 use http::{HeaderMap, HeaderValue, Method, Request, Response, StatusCode, header};
 use http_body::Frame;
-use http_body_util::{BodyExt, StreamBody};
+use http_body_util::{BodyExt, Full, StreamBody};
 use prompthost_core::grants::HttpGrant;
 use tokio::{
     sync::Semaphore,
@@ -20,8 +21,11 @@ use tokio::{
 use url::Url;
 use wasmtime_wasi_http::{Error, RequestOptions, WasiBody, WasiHttpHooks};
 
-use self::secrets::Mask;
 pub use self::transport::{Responder, Transport};
+use self::{
+    recent::{Answer, Key},
+    secrets::Mask,
+};
 use super::environment::Environment;
 
 const REDIRECTS: usize = 10;
@@ -48,6 +52,7 @@ pub struct Session(Arc<Allowance>);
 struct Allowance {
     plugin: Arc<Environment>,
     deadline: Instant,
+    is_completing: bool,
     sent: AtomicUsize,
     received: AtomicUsize,
     requests: Semaphore,
@@ -58,10 +63,11 @@ type Pending<T> = Box<dyn Future<Output = Result<T, Error>> + Send>;
 impl Session {
     /// Requests end a little before the call's `deadline`, so that the plugin can say which
     /// backend was slow.
-    pub fn new(plugin: Arc<Environment>, deadline: Instant) -> Self {
+    pub fn new(plugin: Arc<Environment>, deadline: Instant, is_completing: bool) -> Self {
         Self(Arc::new(Allowance {
             deadline: deadline - deadline.saturating_duration_since(Instant::now()) / 10,
             plugin,
+            is_completing,
             sent: AtomicUsize::new(0),
             received: AtomicUsize::new(0),
             requests: Semaphore::new(REQUESTS_AT_ONCE),
@@ -84,13 +90,22 @@ impl WasiHttpHooks for Session {
         let patience = options.and_then(|options| options.first_byte_timeout);
         let own_deadline = patience.and_then(|patience| Instant::now().checked_add(patience));
         let deadline = own_deadline.map_or(allowance.deadline, |own| own.min(allowance.deadline));
+        let may_reuse = allowance.is_completing && request.method() == Method::GET;
+        let key = may_reuse.then(|| (request.uri().clone(), request.headers().clone()));
         Box::new(async move {
-            let fetched = timeout_at(deadline, allowance.fetch(request)).await;
-            let response = fetched.map_err(|_| Error::HttpResponseTimeout)??;
-            Ok((
-                allowance.deliver(response),
-                Box::new(async { Ok(()) }) as Pending<()>,
-            ))
+            let response = match key.as_ref().and_then(|it| allowance.plugin.recent.get(it)) {
+                Some((headers, body)) => {
+                    let body = Full::new(body).map_err(|never| match never {});
+                    let mut response = Response::new(body.boxed_unsync());
+                    *response.headers_mut() = headers;
+                    response
+                }
+                None => {
+                    let fetched = timeout_at(deadline, allowance.fetch(request)).await;
+                    allowance.deliver(fetched.map_err(|_| Error::HttpResponseTimeout)??, key)
+                }
+            };
+            Ok((response, Box::new(async { Ok(()) }) as Pending<()>))
         })
     }
 }
@@ -153,8 +168,12 @@ impl Allowance {
         Ok(bytes.into())
     }
 
-    /// Streams a response to the guest, capped and masked.
-    fn deliver(self: Arc<Self>, mut source: reqwest::Response) -> Response<WasiBody> {
+    /// Streams a response to the guest, capped and masked. Under a `key` it may be kept too.
+    fn deliver(
+        self: Arc<Self>,
+        mut source: reqwest::Response,
+        key: Option<Key>,
+    ) -> Response<WasiBody> {
         let mask = Mask::new(self.plugin.access.http_grants());
         let (status, mut headers) = (source.status(), std::mem::take(source.headers_mut()));
         if !mask.is_empty() {
@@ -166,8 +185,9 @@ impl Allowance {
                 *value = HeaderValue::from_bytes(&bytes).unwrap_or(HeaderValue::from_static(""));
             }
         }
-        let chunks = futures::stream::try_unfold(Some((self, source, mask)), |state| async {
-            let Some((allowance, mut source, mut mask)) = state else {
+        let copy = key.and_then(|key| Answer::start(key, status, &headers));
+        let chunks = futures::stream::try_unfold(Some((self, source, mask, copy)), |state| async {
+            let Some((allowance, mut source, mut mask, copy)) = state else {
                 return Ok(None);
             };
             let next = timeout_at(allowance.deadline, source.chunk()).await;
@@ -175,14 +195,20 @@ impl Allowance {
                 .map_err(|_| Error::ConnectionReadTimeout)?
                 .map_err(transport::classify)?
             else {
-                return Ok(Some((Frame::data(mask.finish()), None)));
+                let last = mask.finish();
+                if let Some(whole) = copy.and_then(|it| it.with(&last)) {
+                    allowance.plugin.recent.keep(whole);
+                }
+                return Ok(Some((Frame::data(last), None)));
             };
             if !spend(&allowance.received, chunk.len(), BYTES_RECEIVED) {
                 return Err(Error::HttpResponseBodySize(Some(BYTES_RECEIVED as u64)));
             }
+            let chunk = mask.push(chunk);
+            let copy = copy.and_then(|it| it.with(&chunk));
             Ok(Some((
-                Frame::data(mask.push(chunk)),
-                Some((allowance, source, mask)),
+                Frame::data(chunk),
+                Some((allowance, source, mask, copy)),
             )))
         });
         let mut response = Response::new(StreamBody::new(chunks).boxed_unsync());
