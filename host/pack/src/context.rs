@@ -42,7 +42,8 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn find(body: &'a str, dialect: Dialect) -> Self {
+    /// `is_own` tells the paths of a skill's own files, which are not the project's.
+    pub fn find(body: &'a str, dialect: Dialect, is_own: impl Fn(&str) -> bool) -> Self {
         static CLAUDE: LazyLock<Regex> = LazyLock::new(|| regex(r"(?m)(?:^|\s)(!`[^`\n]+`|```!$)"));
         static GEMINI: LazyLock<Regex> = LazyLock::new(|| regex(r"(!\{[^}\n]*\}?)"));
         let mut context = Self {
@@ -56,7 +57,7 @@ impl<'a> Context<'a> {
                 if has("!`") || has("```!") {
                     context.add_commands(&CLAUDE);
                 }
-                context.add_mentions("@");
+                context.add_mentions("@", is_own);
             }
             Dialect::Gemini => {
                 if has("!{") {
@@ -64,7 +65,7 @@ impl<'a> Context<'a> {
                 }
                 context.add_braced_files();
             }
-            Dialect::VsCode => context.add_mentions("#file:"),
+            Dialect::VsCode => context.add_mentions("#file:", is_own),
             _ => {}
         }
         context.found.sort_by_key(|(range, _)| range.start);
@@ -88,7 +89,7 @@ impl<'a> Context<'a> {
     }
 
     /// Each word outside fenced code that starts with `sign`.
-    fn add_mentions(&mut self, sign: &str) {
+    fn add_mentions(&mut self, sign: &str, is_own: impl Fn(&str) -> bool) {
         let body = self.body;
         let mut code = None;
         for at in memchr::memmem::find_iter(body.as_bytes(), sign) {
@@ -103,9 +104,12 @@ impl<'a> Context<'a> {
             let end = rest.find(|c: char| !c.is_alphanumeric() && !"._/-".contains(c));
             let (path, after) = rest.split_at(end.unwrap_or(rest.len()));
             let code: &Vec<_> = code.get_or_insert_with(|| fenced_code(body));
+            let path = path.trim_end_matches('.');
             // Typed text chooses no file.
-            if !after.starts_with(['$', '{']) && !is_within(code, at) {
-                let path = path.trim_end_matches('.');
+            if !after.starts_with(['$', '{'])
+                && !is_within(code, at)
+                && !is_own(path.trim_start_matches("./"))
+            {
                 self.add_file(
                     at..at + sign.len() + path.len(),
                     path,

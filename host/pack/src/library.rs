@@ -171,11 +171,12 @@ impl<'a> Reader<'a> {
         let agents = others.iter().filter(|it| it.topic == Topic::Agent);
         let agents =
             &HashSet::from_iter(agents.filter_map(|it| split(&it.file).1.split('.').next()));
-        let settings = self.settings;
+        let (settings, sources) = (self.settings, self.sources);
         let read = |file| {
             Candidate {
                 file,
                 settings,
+                sources,
                 agents,
             }
             .read()

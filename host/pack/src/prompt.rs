@@ -12,7 +12,7 @@ use toml::Spanned;
 
 use crate::{
     context::{Context, Reach},
-    dialect::{Dialect, Paperwork, paperwork, prompt_name, without_suffix},
+    dialect::{Dialect, Paperwork, paperwork, prompt_name, split, without_suffix},
     front_matter::Document,
     layout::Chosen,
     losses,
@@ -21,6 +21,7 @@ use crate::{
     report::{Remark, line_at},
     settings::Settings,
     skill,
+    source::Sources,
     summary::summary,
     template::declare::{self, Request},
 };
@@ -62,6 +63,7 @@ pub enum Verdict {
 pub struct Candidate<'a> {
     pub file: &'a Chosen<'a>,
     pub settings: &'a Settings,
+    pub sources: &'a Sources,
     /// The names of the library's agents.
     pub agents: &'a HashSet<&'a str>,
 }
@@ -151,7 +153,13 @@ impl Candidate<'_> {
         } else {
             self.file.dialect
         };
-        let context = Context::find(document.body, dialect);
+        let is_own = |path: &str| {
+            dialect == Dialect::Skill
+                && self
+                    .sources
+                    .contains_key(&[split(document.path).0, path].concat())
+        };
+        let context = Context::find(document.body, dialect, is_own);
         let body = if dialect == Dialect::Jinja {
             let requests = declare::read(document, &mut listing, self.settings)?;
             self.template_body(&listing, &requests)

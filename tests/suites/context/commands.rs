@@ -162,6 +162,7 @@ fn without_the_grant_the_text_is_served_as_it_is() {
 fn a_library_wants_only_what_its_files_use() {
     for (text, wanted) in [
         ("Ask @ana. !`ls`", json!([])),
+        ("See @./forms.md", json!([])),
         ("@README.md", json!([{ "dir": "project" }])),
         (
             "!`git status`",
@@ -174,7 +175,8 @@ fn a_library_wants_only_what_its_files_use() {
         ),
     ] {
         let project = Project::empty();
-        project.write("lib/a.md", text);
+        project.write("lib/a/SKILL.md", text);
+        project.write("lib/a/forms.md", "Its own");
         let shown = project.run(&["inspect", "./lib", "--json"]).exits(0).json();
         let wants = shown["wants"]
             .as_array()

@@ -74,7 +74,13 @@ pub fn run(lab: &Lab) -> Result<()> {
                             .to_string(),
                     )
                 })?,
-                time(|| verify(output(within()?.args(["get", "commit-message"]))?))?,
+                time(|| {
+                    verify(output(
+                        within()?
+                            .args(["get", "commit-message"])
+                            .stdout(std::process::Stdio::piped()),
+                    )?)
+                })?,
             ]);
         }
         let medians = [0, 1, 2].map(|at| median(&Vec::from_iter(turns.iter().map(|it| it[at]))));
