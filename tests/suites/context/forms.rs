@@ -97,6 +97,16 @@ fn with_odd_names() {
 }
 
 #[test]
+fn in_a_copy_whose_files_were_all_touched() {
+    compare_all(
+        "repo",
+        r"for n in {1..50}; do printf '\0%s' $n >$n.bin; done; echo x >.hidden; git add .; git commit -qm Many
+          git commit -q --allow-empty -m Empty; echo c >>b.txt; git commit -qam Later
+          find . -name .git -prune -o -type f -exec touch -d '1 hour ago' {} +; echo 21 >>src/a.txt",
+    );
+}
+
+#[test]
 fn with_no_commits() {
     let developer = Developer::new();
     developer.sh("repo", "echo a >a; git add a; echo b >>a; echo c >c");

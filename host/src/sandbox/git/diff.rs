@@ -1,7 +1,5 @@
 //! `git diff`, and the changes of one commit.
 
-use std::collections::{HashMap, HashSet};
-
 use prompthost_wit::{
     git::{Change, Comparison, Diff, DiffQuery, FileDiff, SummaryLayout},
     types::ErrorKind,
@@ -9,6 +7,7 @@ use prompthost_wit::{
 
 use super::{
     command::{Repository, Result, broken, failure},
+    diff_output::{COMBINED, Entry, Output, is_header},
     paths,
     scope::{Scope, TRIES, keeps_changing},
 };
@@ -24,32 +23,7 @@ const OPTIONS: [&str; 7] = [
     "--ignore-submodules=dirty",
 ];
 
-/// Starts the patch of a file that has several old versions.
-const COMBINED: &[u8] = b"diff --cc ";
-
-/// One line of `--raw`, with the patch that belongs to it.
-struct Entry {
-    /// Its last two columns: the kind of change, and the paths as git quotes them.
-    printed: [String; 2],
-    /// The old one first.
-    paths: Vec<Vec<u8>>,
-    is_submodule: bool,
-    /// Absent if it did not fit.
-    patch: Option<Vec<u8>>,
-}
-
-/// What one run of git has printed.
-#[derive(Default)]
-struct Output {
-    entries: Vec<Entry>,
-    /// The index of each entry, by the line that starts its patch.
-    headers: HashMap<Vec<u8>, usize>,
-    current: Option<usize>,
-    /// The lines that belong to no entry.
-    summary: Vec<u8>,
-    listed_bytes: usize,
-    patch_room: usize,
-}
+const PATCH: &str = "--patch";
 
 impl Repository {
     pub async fn diff(&self, query: DiffQuery) -> Result<Diff> {
@@ -69,33 +43,21 @@ impl Repository {
             });
         };
         let room = self.limits.output.min(query.patch_bytes as usize);
-        let mut output = self
-            .admitted(&words, Some("--patch"), room, &mut scope)
-            .await?;
+        let mut output = self.admitted(&words, Some(PATCH), room, &mut scope).await?;
         if matches!(query.comparison, Comparison::Unstaged) {
             self.add_conflicts(&words, &scope, &mut output).await?;
         }
-        // Since the index is not refreshed, git lists a file that was only touched, with no patch.
-        let is_touched =
-            |it: &mut Entry| it.printed[0] == "M" && it.patch.as_ref().is_some_and(Vec::is_empty);
-        let touched = output.entries.extract_if(.., is_touched);
-        let mut touched = HashSet::<_>::from_iter(touched.flat_map(|it| it.paths));
-        // A file with a conflict has a second entry, which must stay.
-        let in_conflict = output
-            .entries
-            .iter()
-            .filter_map(|it| touched.take(&it.paths[0]));
-        let in_conflict = HashSet::<_>::from_iter(in_conflict);
-        touched.iter().for_each(|path| scope.exclude(path));
+        let withheld = scope.withheld();
         let summary = match query.summary {
-            Some(layout) => {
+            Some(layout) if !output.entries.is_empty() => {
+                output.narrow(&mut scope);
                 let mut listed = self.admitted(&words, flag, 0, &mut scope).await?;
                 listed
                     .entries
-                    .retain(|it| it.printed[0] != "M" || !in_conflict.contains(&it.paths[0]));
+                    .retain(|it| it.printed[0] != "M" || !output.touched.contains(&it.paths[0]));
                 listed.summed_up(layout)
             }
-            None => String::new(),
+            _ => String::new(),
         };
         let file = |entry: Entry| {
             let mut names = entry.paths.iter().rev().map(|it| scope.own(it));
@@ -114,7 +76,7 @@ impl Repository {
         Ok(Diff {
             files,
             summary,
-            withheld: scope.withheld(),
+            withheld,
         })
     }
 
@@ -182,10 +144,7 @@ impl Repository {
         scope: &mut Scope<'_>,
     ) -> Result<Output> {
         for _ in 0..TRIES {
-            let mut output = Output {
-                patch_room,
-                ..Output::default()
-            };
+            let mut output = Output::with_room(patch_room);
             let read = |line: &[u8]| {
                 output
                     .add(line)
@@ -201,6 +160,9 @@ impl Repository {
             {
                 return Err(broken("its diff ended with status 1"));
             }
+            if flag == Some(PATCH) {
+                output.set_touched_aside();
+            }
             let hidden = output
                 .entries
                 .iter()
@@ -210,86 +172,5 @@ impl Repository {
             }
         }
         Err(keeps_changing())
-    }
-}
-
-fn is_header(line: &[u8]) -> bool {
-    line.starts_with(b"diff ") || line.starts_with(b"* ")
-}
-
-impl Output {
-    /// No line of a patch is empty or starts with `:`.
-    fn add(&mut self, line: &[u8]) -> Option<()> {
-        let bare = line.strip_suffix(b"\n").unwrap_or(line);
-        if line.starts_with(b":") {
-            self.listed_bytes += line.len();
-            return self.add_entry(bare);
-        }
-        if is_header(line) {
-            self.current = self.headers.get(bare).copied().or(self.current);
-        }
-        let Some(patch) = self.current.map(|index| &mut self.entries[index].patch) else {
-            self.summary
-                .extend(line.iter().filter(|_| !bare.is_empty()));
-            self.listed_bytes += line.len();
-            return Some(());
-        };
-        match patch {
-            Some(_) if bare.is_empty() => {}
-            Some(text) if line.len() <= self.patch_room => {
-                self.patch_room -= line.len();
-                text.extend_from_slice(line);
-            }
-            _ => self.patch_room += patch.take().map_or(0, |it| it.len()),
-        }
-        Some(())
-    }
-
-    /// As in `:100644 100644 5d1e 9c2f R087⇥old⇥new`, with one more `:` for each further parent.
-    fn add_entry(&mut self, line: &[u8]) -> Option<()> {
-        let mut columns = line.split(|byte| *byte == b'\t');
-        let (facts, names) = (
-            str::from_utf8(columns.next()?).ok()?,
-            Vec::from_iter(columns),
-        );
-        let (old, new, kind) = (*names.first()?, *names.last()?, facts.rsplit(' ').next()?);
-        let paths = Vec::from_iter(names.iter().map(|it| paths::split(it, b"\t").0));
-        let side = |lead: &[u8], name: &[u8]| match name.strip_prefix(b"\"") {
-            Some(rest) => [b" \"", lead, rest].concat(),
-            None => [b" ", lead, name].concat(),
-        };
-        let header = match kind {
-            _ if facts.starts_with("::") => [COMBINED, new].concat(),
-            "U" => [&b"* Unmerged path "[..], &paths[0]].concat(),
-            _ => [b"diff --git".into(), side(b"a/", old), side(b"b/", new)].concat(),
-        };
-        self.headers.insert(header, self.entries.len());
-        self.entries.push(Entry {
-            printed: [
-                kind.into(),
-                String::from_utf8_lossy_owned(names.join(&b'\t')),
-            ],
-            paths,
-            is_submodule: facts.split([':', ' ']).any(|it| it == "160000"),
-            patch: Some(Vec::new()),
-        });
-        self.current = None;
-        Some(())
-    }
-
-    fn summed_up(self, layout: SummaryLayout) -> String {
-        let lines = self.entries.iter().map(
-            |Entry {
-                 printed: [kind, names],
-                 ..
-             }| match layout {
-                SummaryLayout::NameOnly => {
-                    format!("{}\n", names.rsplit('\t').next().unwrap_or_default())
-                }
-                SummaryLayout::NameStatus => format!("{kind}\t{names}\n"),
-                _ => String::new(),
-            },
-        );
-        String::from_iter(lines) + &String::from_utf8_lossy(&self.summary)
     }
 }

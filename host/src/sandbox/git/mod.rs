@@ -5,6 +5,7 @@
 
 mod command;
 mod diff;
+mod diff_output;
 mod history;
 mod paths;
 mod scope;

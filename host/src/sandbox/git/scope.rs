@@ -67,6 +67,11 @@ impl<'a> Scope<'a> {
         }
     }
 
+    /// Leaves out all but these, which were admitted.
+    pub fn keep_to(&mut self, paths: impl IntoIterator<Item = Vec<u8>>) {
+        self.included = paths.into_iter().collect();
+    }
+
     pub fn exclude(&mut self, path: &[u8]) {
         self.excluded.insert(path.into());
     }
