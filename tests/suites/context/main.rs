@@ -22,7 +22,7 @@ impl Developer {
         let developer = Self(Project::empty());
         developer.0.write(
             "home/.gitconfig",
-            "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main",
+            "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n[maintenance]\nauto = false",
         );
         developer.0.write("lib/plain.md", "Plain");
         developer.grant(GRANT);
