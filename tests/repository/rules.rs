@@ -20,7 +20,7 @@ fn nothing_is_shared_by_a_link_or_a_path_attribute() {
     }
     // A package can hold no file from outside its folder.
     assert!(
-        read("plugin-sdk/wit/plugin.wit") == read("wit/plugin.wit"),
+        read("plugin-sdk/rust/wit/plugin.wit") == read("wit/plugin.wit"),
         "copy the contract again"
     );
 }

@@ -14,6 +14,7 @@ mod image;
 mod layout;
 mod library;
 mod losses;
+mod mistakes;
 mod naming;
 mod narrowing;
 mod outside;

@@ -4,6 +4,8 @@ mod build;
 mod languages;
 mod new;
 mod progress;
+mod python;
+mod typescript;
 
 use std::path::Path;
 

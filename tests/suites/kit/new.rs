@@ -50,8 +50,8 @@ fn the_rust_starter_is_short_and_carries_the_whole_sdk() {
         "macros/Cargo.toml",
         "macros/src",
     ] {
-        let original = root().join("plugin-sdk").join(part);
-        assert_copied(&original, &project.path("a/sdk").join(part));
+        let original = root().join("plugin-sdk/rust").join(part);
+        assert_copied(&original, &project.path("a/.prompthost").join(part));
     }
 }
 

@@ -18,7 +18,7 @@ pub enum Language {
 const MARKS: [(&str, Language); 4] = [
     (pack::MANIFEST, Language::Markdown),
     ("Cargo.toml", Language::Rust),
-    ("exports.py", Language::Python),
+    ("plugin.py", Language::Python),
     ("plugin.ts", Language::TypeScript),
 ];
 

@@ -3,8 +3,10 @@
 mod cargo;
 mod edits;
 mod language;
+mod python;
 mod starter;
 mod tools;
+mod typescript;
 
 use std::path::Path;
 
@@ -20,8 +22,8 @@ impl Language {
         match self {
             Self::Markdown => pack_strictly(project),
             Self::Rust => cargo::build(project),
-            Self::Python => tools::componentize_py(project),
-            Self::TypeScript => tools::jco(project),
+            Self::Python => python::build(project),
+            Self::TypeScript => typescript::build(project),
         }
     }
 
@@ -29,8 +31,8 @@ impl Language {
     pub fn install_command(self) -> Option<&'static str> {
         let tool = match self {
             Self::Markdown | Self::Rust => return None,
-            Self::Python => tools::COMPONENTIZE_PY,
-            Self::TypeScript => tools::JCO,
+            Self::Python => python::TOOL,
+            Self::TypeScript => typescript::TOOL,
         };
         tool.local.map(|local| local.install)
     }

@@ -1,4 +1,4 @@
-//! Runs other people's programs: componentize-py and jco, and whatever `cargo.rs` asks for.
+//! Runs other people's programs.
 
 use std::{
     fs, io,
@@ -18,27 +18,9 @@ pub struct Tool {
 
 /// A project's own copy of a tool, which is preferred to one on the PATH.
 pub struct Local {
-    folder: &'static str,
+    pub folder: &'static str,
     pub install: &'static str,
 }
-
-pub const COMPONENTIZE_PY: Tool = Tool {
-    name: "componentize-py",
-    install: "pip install componentize-py",
-    local: Some(Local {
-        folder: ".venv/bin",
-        install: "python3 -m venv .venv && .venv/bin/pip install -r requirements.txt",
-    }),
-};
-
-pub const JCO: Tool = Tool {
-    name: "jco",
-    install: "npm install --global @bytecodealliance/jco",
-    local: Some(Local {
-        folder: "node_modules/.bin",
-        install: "npm install",
-    }),
-};
 
 impl Tool {
     pub fn command(&self, project: &Path) -> Command {
@@ -75,26 +57,11 @@ impl Tool {
     }
 
     /// Runs a command whose last argument is the file to write, and gives what it wrote.
-    fn component(&self, command: &mut Command) -> Result<Wasm> {
+    pub fn component(&self, command: &mut Command) -> Result<Wasm> {
         let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
         let file = scratch.path().join("plugin.wasm");
         self.run(command.arg(&file))?;
         let bytes = fs::read(file).with_context(|| format!("{} wrote no component", self.name));
         Ok(Wasm::new(bytes?))
     }
-}
-
-pub fn componentize_py(project: &Path) -> Result<Wasm> {
-    let mut command = COMPONENTIZE_PY.command(project);
-    // This is how it finds the packages that the plugin imports.
-    if project.join(".venv").is_dir() {
-        command.env("VIRTUAL_ENV", project.join(".venv"));
-    }
-    command.args(["--wit-path", "wit", "componentize", "exports", "--output"]);
-    COMPONENTIZE_PY.component(&mut command)
-}
-
-pub fn jco(project: &Path) -> Result<Wasm> {
-    let mut command = JCO.command(project);
-    JCO.component(command.args(["componentize", "plugin.ts", "--wit", "wit", "--out"]))
 }

@@ -1,0 +1,1 @@
+//! Finds the everyday mistakes in a prompt file that still packs.

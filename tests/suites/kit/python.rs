@@ -1,0 +1,1 @@
+//! The Python SDK, through the real binary.

@@ -1,0 +1,1 @@
+//! The TypeScript SDK, through the real binary.
