@@ -53,7 +53,10 @@ fn triage(
         return Ok(Reply::ask("Which team takes it?", ["team"]));
     };
     let ticket: Ticket = http::get_json(url!("{:raw}/tickets/{key}", api()?))?;
-    let (each, branch) = (ticket.hours / people, slug::slugify(ticket.title));
+    let (each, branch) = (
+        ticket.hours / people,
+        slugify::slugify(&ticket.title, "", "-", None),
+    );
     let guide = fs::read_to_string("/guides/triage.md")?;
     let text =
         format!("Plan this for {team}, at {each} hours each, on the branch {branch}.\n{guide}");
