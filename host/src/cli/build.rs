@@ -17,7 +17,7 @@ use super::{
 use crate::{
     author::{
         Cases,
-        scaffold::{Language, Sources},
+        scaffold::{self, Language, Sources},
     },
     config::slug,
 };
@@ -33,6 +33,9 @@ pub struct Args {
     /// Build again after every edit, until interrupted
     #[arg(long)]
     watch: bool,
+    /// First replace the project's copy of the SDK, in .prompthost, with this release's
+    #[arg(long)]
+    update_sdk: bool,
 }
 
 pub async fn run(args: Args, _: &Global) -> anyhow::Result<ExitCode> {
@@ -54,6 +57,13 @@ pub async fn run(args: Args, _: &Global) -> anyhow::Result<ExitCode> {
         )));
     }
 
+    if args.update_sdk {
+        scaffold::update_sdk(&project, language)?;
+        output::line(format!(
+            "Updated {}",
+            args.dir.join(scaffold::SDK).display()
+        ))?;
+    }
     if !args.watch {
         let passed = build(language, &project, &file).await?;
         return Ok(output::status(passed));

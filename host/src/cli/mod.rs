@@ -7,6 +7,7 @@ mod complete;
 mod connect;
 mod footprint;
 mod get;
+mod grants;
 mod list;
 mod logging;
 mod new;

@@ -1,6 +1,8 @@
 //! What every command takes, and wrong usage.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context as _;
 
 use crate::{builtin, config::Config};
 
@@ -35,4 +37,17 @@ pub const WRONG_USAGE: u8 = 2;
 pub fn pair(text: &str) -> Result<(String, String), &'static str> {
     let (key, value) = text.split_once('=').ok_or("it needs an `=`")?;
     Ok((key.to_owned(), value.to_owned()))
+}
+
+/// Reads an option's `NAME: VALUE`.
+pub fn header(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once([':', '=']).ok_or("it needs a `:`")?;
+    Ok((name.trim().to_owned(), value.trim().to_owned()))
+}
+
+/// A path as config text, in which `${` would start a variable.
+pub fn path_text(path: &Path) -> anyhow::Result<String> {
+    let text = path.to_str();
+    let text = text.with_context(|| format!("{} is not UTF-8; rename it", path.display()))?;
+    Ok(text.replace("${", "$${"))
 }

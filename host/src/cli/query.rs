@@ -1,15 +1,25 @@
 //! What `list`, `get`, `read` and `complete` share.
 
+use anyhow::bail;
 use prompthost_core::model::{Object, text::quoted};
 
-use super::options::{Global, Usage};
-use crate::{catalog::Catalog, loader};
+use super::{
+    grants,
+    options::{Global, Usage},
+};
+use crate::{
+    catalog::Catalog,
+    config::{Config, Granted},
+    loader,
+};
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Use only this plugin, with no grants, in place of the config; may be repeated
+    /// Use only this plugin, in place of the config; may be repeated
     #[arg(long = "plugin", value_name = "PATH")]
     plugins: Vec<String>,
+    #[command(flatten)]
+    grants: grants::Options,
     /// Print JSON
     #[arg(long)]
     pub json: bool,
@@ -17,10 +27,38 @@ pub struct Options {
 
 impl Options {
     pub async fn catalog(&self, global: &Global) -> anyhow::Result<Catalog> {
-        let catalog = loader::load(&global.config(&self.plugins)?).await;
+        let (mut config, granted) = (global.config(&self.plugins)?, self.grants.granted(None)?);
+        if self.grants.project || granted != Granted::default() {
+            if self.plugins.is_empty() {
+                bail!(Usage("settings and grants are for a plugin that --plugin names; those of the config stand in its tables".into()));
+            }
+            give(&granted, &mut config)?;
+        }
+        let mut catalog = loader::load(&config).await;
+        let first = catalog
+            .entries()
+            .next()
+            .and_then(|it| it.state.as_ref().ok());
+        if let Some(first) = first.filter(|_| self.grants.project) {
+            give(
+                &self.grants.granted(Some(first.plugin.manifest()))?,
+                &mut config,
+            )?;
+            catalog = loader::load(&config).await;
+        }
         loader::report_failures(&catalog);
         Ok(catalog)
     }
+}
+
+/// The first plugin gets them. The others are there for it to embed.
+fn give(granted: &Granted, config: &mut Config) -> Result<(), Usage> {
+    let Some((_, Ok(first))) = config.plugins.first_mut() else {
+        return Ok(());
+    };
+    granted
+        .give_to(first)
+        .map_err(|error| Usage(error.to_string()))
 }
 
 /// Reads `NAME=VALUE` words.

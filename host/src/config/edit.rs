@@ -11,6 +11,7 @@ use toml_edit::{DocumentMut, Item, Table, TableLike, Value};
 
 use super::{
     error::ConfigError,
+    granted::Granted,
     inventory::Inventory,
     location::{Location, is_absent, read_text},
 };
@@ -116,13 +117,7 @@ pub struct NewPlugin {
     /// For a library.
     pub selection: Option<Selection>,
     pub headers: Vec<(String, String)>,
-    /// A value that reads as TOML is taken as such, and any other as text.
-    pub settings: Vec<(String, String)>,
-    pub dirs: Vec<(String, String)>,
-    /// The folder that is the current project, and whether git is granted for it.
-    pub project: Option<(String, bool)>,
-    pub http: Vec<String>,
-    pub embeds: Vec<String>,
+    pub granted: Granted,
 }
 
 impl Draft {
@@ -290,29 +285,7 @@ impl NewPlugin {
         if !self.headers.is_empty() {
             table["headers"] = Value::from_iter(self.headers.iter().cloned()).into();
         }
-        if !self.settings.is_empty() {
-            let typed = |text: &String| text.parse().unwrap_or_else(|_| Value::from(text));
-            let settings = self.settings.iter().map(|(key, text)| (key, typed(text)));
-            table["settings"] = Value::from_iter(settings).into();
-        }
-        let paths = self
-            .dirs
-            .iter()
-            .map(|(name, path)| (name, Value::from(path)));
-        let project = self.project.iter().map(|(name, git)| {
-            let flags = ["current"].into_iter().chain(git.then_some("git"));
-            (name, Value::from_iter(flags.map(|flag| (flag, true))))
-        });
-        if !self.dirs.is_empty() || self.project.is_some() {
-            table["dirs"] = Value::from_iter(paths.chain(project)).into();
-        }
-        if !self.embeds.is_empty() {
-            table["embeds"] = Value::from_iter(&self.embeds).into();
-        }
-        if !self.http.is_empty() {
-            let grants = self.http.iter().map(|url| Table::from_iter([("url", url)]));
-            table["http"] = Item::ArrayOfTables(grants.collect());
-        }
+        self.granted.write_to(&mut table);
         table
     }
 }

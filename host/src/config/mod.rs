@@ -4,6 +4,7 @@ mod auth;
 mod edit;
 mod error;
 mod git;
+mod granted;
 mod grants;
 mod inventory;
 pub mod keys;
@@ -30,6 +31,7 @@ pub use self::{
     edit::{Draft, Editor, NewPlugin, Written},
     error::ConfigError,
     git::Git,
+    granted::Granted,
     inventory::{Installed, Inventory},
     location::{Location, read_text},
     names::{parse_digest, resolve, slug},

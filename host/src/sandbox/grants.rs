@@ -11,7 +11,7 @@ use prompthost_core::{
     },
     model::{
         Capability, Want,
-        text::{escape_block, escape_line},
+        text::{escape_block, escape_line, quoted},
     },
 };
 use prompthost_pack::PROJECT;
@@ -135,17 +135,21 @@ impl Access {
         allowed
     }
 
-    /// Called when it looks for its folders.
-    pub(super) fn note_missing_dirs(&self) {
-        for want in self.ungranted() {
-            if let Capability::Dir(name) = &want.capability {
-                self.deny(
-                    format!("read /{name}"),
-                    true,
-                    &config_lines(&self.name, &want.capability),
-                );
-            }
-        }
+    pub(super) fn ungranted_dirs(&self) -> impl Iterator<Item = &str> {
+        self.ungranted().filter_map(|want| match &want.capability {
+            Capability::Dir(name) => Some(name.as_str()),
+            _ => None,
+        })
+    }
+
+    /// Called when it uses one of those. Gives the words for its caller.
+    pub(super) fn deny_dir(&self, name: &str) -> String {
+        let fix = config_lines(&self.name, &Capability::Dir(name.into()));
+        self.deny(format!("read /{name}"), true, &fix);
+        format!(
+            "the folder {} is not granted; add it under `dirs` in the plugin's config",
+            quoted(name)
+        )
     }
 
     /// What the config says of a folder, wanted or not.

@@ -290,7 +290,9 @@ where
         let _running = plugin.shared.ticker.run();
         let mut store = state::store(&plugin, call, program.is_completer(&export));
         let answer = program.call(&mut store, &export, params).await;
-        answer.map(|answer| answer.map_err(|failure| (failure, store.data().files.missing_project)))
+        answer.map(|answer| {
+            answer.map_err(|failure| (failure, store.data_mut().files.refusal.take()))
+        })
     });
     match environment
         .quota
@@ -303,12 +305,10 @@ where
                 format!("gave an invalid answer: {flaw}"),
             )
         }),
-        Ok(Ok(Err((mut failure, without_project)))) => {
-            // To the plugin, the folder merely looks as if it had not been granted.
-            if let Some(cause) =
-                without_project.filter(|_| failure.kind == types::ErrorKind::Denied)
-            {
-                failure.message = cause.into();
+        Ok(Ok(Err((mut failure, refusal)))) => {
+            // WASI could tell the plugin only that it had no access.
+            if let Some(cause) = refusal.filter(|_| failure.kind == types::ErrorKind::Denied) {
+                failure.message = cause;
             }
             failure
                 .message

@@ -198,7 +198,8 @@ impl HostMonotonicClock for StoppedClock {
         1
     }
 
+    /// Go's runtime takes 0 for a broken clock.
     fn now(&self) -> u64 {
-        0
+        1
     }
 }

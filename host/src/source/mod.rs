@@ -25,7 +25,7 @@ pub use self::{
     history::{History, Version},
     oci::{push, with_tag},
     package::{MAX_SIZE, Package},
-    signature::{path as signature_path, sign},
+    signature::{new_key, path as signature_path, public_key_path, sign},
     store::Store,
 };
 use self::{

@@ -1,13 +1,15 @@
 //! Signatures in minisign's format.
 
 use std::{
-    io::Cursor,
+    fs::{self, File},
+    io::{Cursor, Write},
+    os::unix::fs::OpenOptionsExt,
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context as _, Result, anyhow};
 use base64::prelude::*;
-use minisign::{PublicKey, SecretKey, SecretKeyBox, SignatureBox};
+use minisign::{KeyAlgorithm, KeyPair, PublicKey, SecretKey, SecretKeyBox, SignatureBox};
 use prompthost_core::model::Wasm;
 
 use super::package::Package;
@@ -63,6 +65,43 @@ pub fn signer(keys: &[String], package: &Package) -> Result<String> {
         )
     })?;
     Ok(text.clone())
+}
+
+/// Makes a secret key in `key_file`, which must be new, and its public key beside it. Gives the
+/// public key. `password` is as for [`sign`], and an empty one leaves the key unencrypted.
+pub fn new_key(key_file: &Path, password: Option<String>) -> Result<String> {
+    let pair = match password {
+        Some(empty) if empty.is_empty() => {
+            KeyPair::generate_unencrypted_keypair(KeyAlgorithm::Ed25519)
+        }
+        _ => KeyPair::generate_encrypted_keypair(KeyAlgorithm::Ed25519, password),
+    };
+    let pair = pair.context("no key was made")?;
+    for (path, text, mode) in [
+        (key_file, pair.sk.to_box(None)?.into_string(), 0o600),
+        (
+            &public_key_path(key_file),
+            pair.pk.to_box()?.into_string(),
+            0o644,
+        ),
+    ] {
+        let write = || {
+            path.parent().map(fs::create_dir_all).transpose()?;
+            let mut file = File::options()
+                .write(true)
+                .create_new(true)
+                .mode(mode)
+                .open(path)?;
+            file.write_all(text.as_bytes())
+                .and_then(|()| file.sync_all())
+        };
+        write().with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    Ok(pair.pk.to_base64())
+}
+
+pub fn public_key_path(key_file: &Path) -> PathBuf {
+    key_file.with_extension("pub")
 }
 
 /// A signature's text, and the public key that verifies it.

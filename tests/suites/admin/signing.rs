@@ -119,3 +119,36 @@ fn an_encrypted_key_takes_its_password_from_a_flag() {
     assert!(succeeds_with_input(project.command(&sign), "open sesame\n"));
     minisign(&project, "-V -m a.wasm -p team.pub").exits(0);
 }
+
+#[test]
+fn a_key_of_our_making_works_in_minisign_too_and_is_never_replaced() {
+    let project = Project::empty();
+    pack(&project, "a.wasm", "Hello.");
+    let new_key = |more: &[&str]| {
+        project.run(&[&["sign", "--new-key", "--key", "keys/a.key"], more].concat())
+    };
+    assert_mentions(&new_key(&[]).exits(2).stderr, &["--no-password"]);
+    assert_mentions(
+        &new_key(&["--password-stdin"]).exits(2).stderr,
+        &["is empty"],
+    );
+    let made = new_key(&["--no-password"]).exits(0).stdout;
+    let key = std::fs::metadata(project.path("keys/a.key")).unwrap();
+    assert_eq!(std::os::unix::fs::MetadataExt::mode(&key) & 0o777, 0o600);
+    assert_mentions(
+        &new_key(&["--no-password"]).exits(2).stderr,
+        &["never replaced"],
+    );
+
+    project
+        .run(&["sign", "a.wasm", "--key", "keys/a.key"])
+        .exits(0);
+    minisign(&project, "-V -m a.wasm -p keys/a.pub").exits(0);
+    minisign(&project, "-S -m a.wasm -s keys/a.key").exits(0);
+    let trusted = made.lines().last().unwrap();
+    project.write(
+        Project::CONFIG,
+        format!("{trusted}\nplugins.a.source = '../a.wasm'"),
+    );
+    project.run(&["get", "greet"]).exits(0);
+}

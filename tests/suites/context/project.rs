@@ -176,3 +176,12 @@ fn git_needs_its_own_grant_and_a_folder_one_place() {
         &["not in a git repository"],
     );
 }
+
+#[test]
+fn a_plugin_on_the_command_line_takes_the_project() {
+    let developer = two_repositories();
+    let get = ["get", "commit-message", "--plugin", "builtin:git"];
+    developer.run("repo", &get).exits(1);
+    let granted = developer.run("repo", &[&get[..], &["--project"]].concat());
+    assert_mentions(&granted.exits(0).stdout, &["+in-repo"]);
+}

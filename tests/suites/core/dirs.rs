@@ -188,3 +188,18 @@ fn a_folder_that_is_replaced_is_followed() {
     project.write("data/a.txt", "new");
     assert_eq!(cat(&mut client, "/data/a.txt").unwrap(), "new");
 }
+
+#[test]
+fn only_a_use_of_a_folder_that_is_not_granted_is_a_denial() {
+    let project = Project::empty();
+    let cat = |path: &str| {
+        let plugin = plugin("misbehave");
+        let words = ["get", "--plugin", plugin.to_str().unwrap(), "cat", path];
+        project.run(&words).exits(1).stderr
+    };
+    assert!(!cat("path=/other/a").contains("may not read /data"));
+    assert_mentions(
+        &cat("path=/data/a"),
+        &["may not read /data", "\"data\" is not granted"],
+    );
+}

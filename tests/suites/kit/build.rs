@@ -115,3 +115,30 @@ fn with_watch_an_edit_shows_in_the_client_even_after_a_bad_one() {
     edit(&project.path("a/explain.md"), "newcomer", "sailor");
     eventually("the edit shows", || explain().contains("sailor"));
 }
+
+#[test]
+fn one_command_replaces_the_copy_of_the_sdk_and_nothing_else() {
+    for (language, own) in [
+        ("rust", "src/lib.rs"),
+        ("python", "plugin.py"),
+        ("typescript", "plugin.ts"),
+    ] {
+        let project = Project::empty();
+        project.run(&["new", "a", "--lang", language]).exits(0);
+        let fresh = Project::empty();
+        fresh.run(&["new", "a", "--lang", language]).exits(0);
+        let own = project.write(&format!("a/{own}"), "mine");
+        project.write("a/.prompthost/old", "from an earlier release");
+        // The build that follows finds no tool.
+        let mut update = project.command(&["build", "a", "--update-sdk"]);
+        assert_mentions(
+            &Outcome::of(update.env("PATH", "")).exits(1).stdout,
+            &["Updated"],
+        );
+        let mut diff = std::process::Command::new("diff");
+        diff.arg("-r")
+            .args([&project, &fresh].map(|it| it.path("a/.prompthost")));
+        Outcome::of(&mut diff).exits(0);
+        assert_eq!(fs::read_to_string(own).unwrap(), "mine");
+    }
+}

@@ -1,6 +1,7 @@
 //! `new` and `build`, from an empty folder outside the checkout to a served plugin.
 
 mod build;
+mod go;
 mod languages;
 mod new;
 mod progress;

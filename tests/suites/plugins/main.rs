@@ -8,6 +8,7 @@ mod logs;
 mod logs_formats;
 mod meal_planner;
 mod sdk;
+mod tracker;
 mod workspace;
 
 use prompthost_tests::*;

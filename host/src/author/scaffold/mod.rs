@@ -13,12 +13,20 @@ use std::path::Path;
 use prompthost_core::model::Wasm;
 use prompthost_pack::{self as pack, Audience, Selection};
 
-pub use self::{edits::Sources, language::Language, starter::create};
+pub use self::{
+    edits::Sources,
+    language::Language,
+    starter::{SDK, create, update_sdk},
+};
 
 impl Language {
     /// Runs the language's tool on a project, given by its absolute path. This blocks, and the tool
     /// writes to standard error.
     pub fn build(self, project: &Path) -> anyhow::Result<Wasm> {
+        anyhow::ensure!(
+            matches!(self, Self::Markdown | Self::Rust) || project.join(SDK).is_dir(),
+            "the project has no copy of the SDK in {SDK}; run `prompthost build --update-sdk`"
+        );
         match self {
             Self::Markdown => pack_strictly(project),
             Self::Rust => cargo::build(project),

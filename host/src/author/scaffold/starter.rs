@@ -14,6 +14,9 @@ use super::language::Language;
 /// A folder for each language. `plugins/starters/build` makes it.
 const STARTERS: &[u8] = include_bytes!("../../../builtin/starters.tar.gz");
 
+/// Where a project keeps its copy of the SDK.
+pub const SDK: &str = ".prompthost";
+
 /// A language's files, by their paths in the project. `{{NAME}}` stands for the plugin's name.
 pub fn files(language: Language) -> Result<Vec<(PathBuf, String)>> {
     let (folder, mut files) = (format!("{language:?}").to_lowercase(), Vec::new());
@@ -42,6 +45,29 @@ pub fn create(dir: &Path, name: &str, language: Language) -> Result<()> {
             .with_context(|| format!("cannot write {}", path.display()))?;
     }
     Ok(())
+}
+
+/// Replaces a project's copy of its SDK with this release's.
+pub fn update_sdk(project: &Path, language: Language) -> Result<()> {
+    let files = files(language)?;
+    let own = files
+        .iter()
+        .filter_map(|(path, text)| Some((path.strip_prefix(SDK).ok()?, text)));
+    let own = Vec::from_iter(own);
+    ensure!(!own.is_empty(), "a project in {language:?} has no SDK");
+    let (folder, shown) = (project.join(SDK), project.display());
+    let replace = || {
+        // Renamed, so that a failure leaves the old copy whole.
+        let scratch = tempfile::Builder::new().prefix(SDK).tempdir_in(project)?;
+        let new = scratch.path().join("new");
+        own.iter()
+            .try_for_each(|(path, text)| write_new(&new.join(path), text))?;
+        if folder.symlink_metadata().is_ok() {
+            fs::rename(&folder, scratch.path().join("old"))?;
+        }
+        fs::rename(new, &folder)
+    };
+    replace().with_context(|| format!("cannot write {shown}/{SDK}"))
 }
 
 fn write_new(path: &Path, contents: &str) -> io::Result<()> {

@@ -1,11 +1,11 @@
 //! `prompthost add`
 
-use std::{collections::BTreeSet, path::Path, process::ExitCode, sync::Arc};
+use std::{process::ExitCode, sync::Arc};
 
 use anyhow::{Context as _, Result, bail};
 use prompthost_core::model::{
-    Capability, Manifest,
-    text::{escape_block, quoted, some_of},
+    Manifest,
+    text::{escape_block, quoted},
 };
 use prompthost_pack::{Audience, Selection};
 use serde_json::json;
@@ -18,7 +18,8 @@ use crate::{
     author,
     catalog::{Catalog, Clash, Entry, Failure},
     cli::{
-        options::{Global, Usage, pair},
+        grants,
+        options::{Global, Usage, header},
         output, selection,
     },
     config::{
@@ -49,21 +50,8 @@ pub struct Args {
     /// Send a header with the download; write a secret as ${VAR}, in single quotes
     #[arg(long = "header", value_name = "NAME: VALUE", value_parser = header)]
     headers: Vec<(String, String)>,
-    /// Give it a setting; the value is TOML, or else text
-    #[arg(long = "set", value_name = "KEY=VALUE", value_parser = pair)]
-    settings: Vec<(String, String)>,
-    /// Grant it a folder, read-only
-    #[arg(long = "dir", value_name = "NAME=PATH", value_parser = pair)]
-    dirs: Vec<(String, String)>,
-    /// Grant it the project that the client is in, read-only, with git if it wants that
-    #[arg(long)]
-    project: bool,
-    /// Grant it GET and HEAD under a URL
-    #[arg(long, value_name = "URL")]
-    http: Vec<String>,
-    /// Let it embed another plugin's resources
-    #[arg(long, value_name = "PLUGIN")]
-    embeds: Vec<String>,
+    #[command(flatten)]
+    grants: grants::Options,
     /// Do not ask for confirmation on a terminal
     #[arg(long, short)]
     yes: bool,
@@ -74,11 +62,6 @@ pub struct Args {
 
 fn digest(text: &str) -> Result<String, &'static str> {
     config::parse_digest(text).ok_or("a sha256 has 64 hex digits")
-}
-
-fn header(text: &str) -> Result<(String, String), &'static str> {
-    let (name, value) = text.split_once([':', '=']).ok_or("it needs a `:`")?;
-    Ok((name.trim().to_owned(), value.trim().to_owned()))
 }
 
 /// A plugin that has been fetched, and the table that it is to get.
@@ -107,10 +90,10 @@ pub async fn run(args: Args, global: &Global) -> Result<ExitCode> {
     let clashes = clashes(&name, &trial.manifest, &others).await;
     let hazards = author::hazards(&name, &package.wasm, &config.settings).await;
     let mut exposure = None;
-    if args.project {
-        table.project = Some(project(&trial.manifest, &table)?);
+    if args.grants.project {
+        table.granted = args.grants.granted(Some(&trial.manifest))?;
         config.grants = preview(&editor, &name, &table)?.0.grants;
-        exposure = (!args.http.is_empty()).then_some(
+        exposure = (!args.grants.http.is_empty()).then_some(
             "warning: with --project and --http, it can send the files of every project that you \
              work in to those URLs",
         );
@@ -209,16 +192,6 @@ async fn fetch(source: Source, args: &Args, editor: &Editor) -> Result<Candidate
 
 impl Args {
     fn table(&self, source: &Source) -> Result<NewPlugin> {
-        let dir = |(name, path): &(String, String)| {
-            let path = config::resolve(Path::new(path), Path::new(""));
-            if !path.is_dir() {
-                bail!(Usage(format!(
-                    "--dir {name}: {} is not a folder",
-                    path.display()
-                )));
-            }
-            Ok((name.clone(), review::path_text(&path)?))
-        };
         let selection = Some(self.selection.parse()?);
         Ok(NewPlugin {
             source: review::written(source, &self.source)?,
@@ -226,34 +199,8 @@ impl Args {
             pin: Some((source.pin_key(), "0".repeat(64))),
             selection: selection.filter(|it| source.is_library() || *it != Selection::default()),
             headers: self.headers.clone(),
-            settings: self.settings.clone(),
-            dirs: self.dirs.iter().map(dir).collect::<Result<_>>()?,
-            project: None,
-            http: self.http.clone(),
-            embeds: self.embeds.clone(),
+            granted: self.grants.granted(None)?,
         })
-    }
-}
-
-/// The one wanted folder that `--dir` leaves open, and whether git is wanted for it.
-fn project(manifest: &Manifest, table: &NewPlugin) -> Result<(String, bool), Usage> {
-    let wanted = || manifest.wants.iter().map(|want| &want.capability);
-    let open = wanted().filter_map(|capability| match capability {
-        Capability::Dir(name) if !table.dirs.iter().any(|(it, _)| it == name) => Some(name),
-        _ => None,
-    });
-    match Vec::from_iter(BTreeSet::from_iter(open))[..] {
-        [name] => Ok((
-            name.clone(),
-            wanted().any(|it| *it == Capability::Git(name.clone())),
-        )),
-        [] => Err(Usage(
-            "it wants no further folder; leave out --project".into(),
-        )),
-        ref names => Err(Usage(format!(
-            "it wants the folders {}; give --dir for all but the project",
-            some_of(names.iter().map(|name| quoted(name)))
-        ))),
     }
 }
 

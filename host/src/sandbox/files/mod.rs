@@ -91,7 +91,7 @@ pub fn guard(linker: &mut Linker<State>) -> wasmtime::Result<()> {
                     let state = guest.data_mut();
                     answer(async {
                         let entry = state.resolve(&fd, PathFlags::empty() $(| $follow)?, &path)?;
-                        let parent = state.push_dir(entry.parent, entry.view)?;
+                        let parent = state.push_dir(entry.parent, Ok(entry.view))?;
                         let borrowed = Resource::new_borrow(parent.rep());
                         let result = state.filesystem().$method(borrowed, $($follow & PathFlags::empty(),)? entry.name).await;
                         state.table.delete(parent)?;
@@ -124,12 +124,11 @@ impl State {
     /// Opened on every call, so that a folder that was replaced is followed.
     fn preopens(&mut self) -> wasmtime::Result<Vec<(Fd, String)>> {
         let plugin = self.plugin.clone();
-        plugin.access.note_missing_dirs();
-        let mut preopens = Vec::new();
+        let (mut preopens, mut closed) =
+            (Vec::new(), Vec::from_iter(plugin.access.ungranted_dirs()));
         for (name, grant) in &plugin.access.dirs {
-            let located = plugin.shared.project.locate(grant);
-            let Ok(path) = located.inspect_err(|cause| self.files.missing_project = Some(cause))
-            else {
+            let Ok(path) = plugin.shared.project.locate(grant) else {
+                closed.push(name);
                 continue;
             };
             let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::CLOEXEC;
@@ -141,7 +140,7 @@ impl State {
             };
             match open() {
                 Ok((dir, view)) => preopens.push((
-                    self.push_dir(Arc::new(dir.into()), view)?,
+                    self.push_dir(Arc::new(dir.into()), Ok(view))?,
                     format!("/{name}"),
                 )),
                 Err(error) => tracing::warn!(
@@ -151,10 +150,18 @@ impl State {
                 ),
             }
         }
+        // Runtimes list their folders for any reason at all, so only a use of one is a denial.
+        for name in closed {
+            let nothing = Arc::new(File::open("/dev/null")?);
+            preopens.push((
+                self.push_dir(nothing, Err(name.into()))?,
+                format!("/{name}"),
+            ));
+        }
         Ok(preopens)
     }
 
-    fn push_dir(&mut self, dir: Arc<File>, view: Arc<View>) -> FsResult<Fd> {
+    fn push_dir(&mut self, dir: Arc<File>, view: Result<Arc<View>, String>) -> FsResult<Fd> {
         let own = Arc::try_unwrap(dir).or_else(|shared| shared.try_clone())?;
         let dir = filesystem::Dir::new(own, FsPerms::ReadOnly, OpenMode::READ, true);
         let fd = self.table.push(Descriptor::Dir(dir))?;
@@ -163,7 +170,7 @@ impl State {
     }
 
     /// The entry at `path` below `fd`.
-    fn resolve(&self, fd: &Fd, flags: PathFlags, path: &str) -> FsResult<Entry> {
+    fn resolve(&mut self, fd: &Fd, flags: PathFlags, path: &str) -> FsResult<Entry> {
         let Descriptor::Dir(base) = self.table.get(fd)? else {
             return Err(ErrorCode::NotDirectory.into());
         };
@@ -172,6 +179,15 @@ impl State {
             .views
             .get(&fd.rep())
             .ok_or(ErrorCode::BadDescriptor)?;
+        let view = view.as_ref().map_err(|name| {
+            let (access, project) = (&self.plugin.access, self.plugin.shared.project);
+            let no_project = access
+                .dirs
+                .get(name)
+                .and_then(|it| project.locate(it).err());
+            self.files.refusal = Some(no_project.map_or_else(|| access.deny_dir(name), Into::into));
+            ErrorCode::Access
+        })?;
         let follow = flags.contains(PathFlags::SYMLINK_FOLLOW);
         Ok(resolve::resolve(
             base.dir.clone(),
@@ -202,7 +218,7 @@ impl State {
                     "." => entry.view,
                     name => entry.view.enter(name)?,
                 };
-                self.push_dir(Arc::new(dir), view)
+                self.push_dir(Arc::new(dir), Ok(view))
             }
             FileType::Symlink => Err(ErrorCode::Loop.into()),
             _ if how.contains(OpenFlags::DIRECTORY) => Err(ErrorCode::NotDirectory.into()),

@@ -122,8 +122,8 @@ impl View {
 /// One call's view of its folders.
 #[derive(Default)]
 pub struct Session {
-    /// For each open folder.
-    pub(super) views: HashMap<u32, Arc<View>>,
-    /// Why it found no folder where the current project is granted.
-    pub missing_project: Option<&'static str>,
+    /// For each open folder. One that is wanted and cannot be had has its name instead.
+    pub(super) views: HashMap<u32, Result<Arc<View>, String>>,
+    /// Why it was refused such a folder.
+    pub refusal: Option<String>,
 }

@@ -123,6 +123,11 @@ pub const ROWS: &[Row] = &[
             Field::Peers(HTTP_PEERS, BENCH, Work::Review),
         )
     },
+    http(
+        "python",
+        "HTTP `greet`, written in Python",
+        Field::Peers(&[Server::FastMcp], Content::Plugin("python-example"), Work::Greet),
+    ),
     stdio("read", "resource read", peers(Work::Read)),
     stdio("complete", "completion", peers(Work::Complete)),
     stdio(

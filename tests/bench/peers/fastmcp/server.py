@@ -1,4 +1,7 @@
-"""The `bench` fixture's `review` on FastMCP over HTTP: python server.py PORT."""
+"""The `bench` fixture's `review` and the Python example's `greet` on FastMCP over HTTP.
+
+Run it as: python server.py PORT
+"""
 
 import sys
 
@@ -13,6 +16,12 @@ async def review(code: str, language: str = "") -> str:
     """Review code."""
     # FastMCP would hand a plain function to a thread pool.
     return f"Review this {language} code:\n{code}"
+
+
+@server.prompt
+async def greet(name: str) -> str:
+    """Greet someone."""
+    return f"Say hello to {name}."
 
 
 uvicorn.run(
