@@ -14,6 +14,16 @@ const CAPACITY: u64 = 2 << 30;
 const PRUNE_INTERVAL: u64 = CAPACITY / 8;
 const CHECKSUM_LEN: u64 = 4;
 
+pub const VARIABLE: &str = "PROMPTHOST_CACHE";
+
+/// The folder that [`VARIABLE`] names, or else one in the user's cache folder.
+pub fn root() -> Option<PathBuf> {
+    let named = std::env::var_os(VARIABLE).filter(|dir| !dir.is_empty());
+    named
+        .map(PathBuf::from)
+        .or_else(|| Some(dirs::cache_dir()?.join("prompthost")))
+}
+
 /// A private folder of checksummed entries. Without a usable folder every lookup misses.
 pub struct Cache {
     dir: Option<PathBuf>,
@@ -21,18 +31,13 @@ pub struct Cache {
 }
 
 impl Cache {
-    /// Opens the cache in `PROMPTHOST_CACHE`, or else in the user's cache folder.
     pub fn open() -> Self {
-        let named = std::env::var_os("PROMPTHOST_CACHE").filter(|dir| !dir.is_empty());
-        let root = named
-            .map(PathBuf::from)
-            .or_else(|| Some(dirs::cache_dir()?.join("prompthost")));
-        let dir = root.map(|root| root.join("entries")).filter(|dir| {
+        let dir = root().map(|root| root.join("entries")).filter(|dir| {
             let made = make_private(dir);
             if let Err(error) = &made {
                 tracing::warn!(
                     "plugins compile at every start, since the cache {} is unusable: {error}; \
-                     set PROMPTHOST_CACHE to a folder of your own",
+                     set {VARIABLE} to a folder of your own",
                     dir.display()
                 );
             }

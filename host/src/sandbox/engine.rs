@@ -1,12 +1,15 @@
 //! wasmtime's settings, tuned for a fresh instance on every call.
 
+use std::sync::Arc;
+
 use prompthost_core::grants::Limits;
-use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig, WasmFeatures};
+use wasmtime::{CacheStore, Config, Enabled, Engine, PoolingAllocationConfig, WasmFeatures};
 
 /// Calls that run at once, over all plugins. Each costs a system call at start-up.
 pub const INSTANCES: u32 = 256;
 
-// A Python guest, the most complex that we know, has one memory and a few dozen core instances.
+// A Python guest as componentize-py makes it, the most complex that we know, has one memory and a
+// few dozen core instances.
 const MEMORIES_PER_PLUGIN: u32 = 4;
 const TABLES_PER_PLUGIN: u32 = 8;
 const CORE_INSTANCES_PER_PLUGIN: u32 = 200;
@@ -33,8 +36,16 @@ pub fn create() -> anyhow::Result<(Engine, Layout)> {
     }
 }
 
-pub fn compile(layout: Layout, wasm: &[u8]) -> wasmtime::Result<Vec<u8>> {
-    Engine::new(&config(layout))?.precompile_component(wasm)
+pub fn compile(
+    layout: Layout,
+    wasm: &[u8],
+    functions: Option<Arc<dyn CacheStore>>,
+) -> wasmtime::Result<Vec<u8>> {
+    let mut config = config(layout);
+    if let Some(functions) = functions {
+        config.enable_incremental_compilation(functions)?;
+    }
+    Engine::new(&config)?.precompile_component(wasm)
 }
 
 fn config(layout: Layout) -> Config {

@@ -1,6 +1,8 @@
 //! Compiles in a child process, since a small component can make the compiler take gigabytes or
 //! minutes, and only a process can be stopped halfway.
 
+mod functions;
+
 use std::{
     io::{self, Read, Write},
     path::PathBuf,
@@ -14,8 +16,12 @@ use anyhow::{Context as _, Result, anyhow, bail};
 use prompthost_core::model::text::in_units;
 use tokio::{io::AsyncWriteExt, process::Command, time::timeout};
 
+use self::functions::Functions;
 use super::engine::{self, Layout};
-use crate::shares::{Claim, Shares};
+use crate::{
+    cache,
+    shares::{Claim, Shares},
+};
 
 /// The first argument, which makes this program a compiler. The others are ours alone too.
 pub const COMMAND: &str = "__compile";
@@ -77,6 +83,7 @@ impl Compiler {
                 MAX_THREADS.min(*prompthost_core::CORES).to_string(),
             )
             .envs(std::env::var_os("LD_LIBRARY_PATH").map(|it| ("LD_LIBRARY_PATH", it)))
+            .envs(cache::root().map(|it| (cache::VARIABLE, it)))
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
@@ -142,8 +149,11 @@ pub fn main(mut arguments: impl Iterator<Item = String>) -> ExitCode {
             let _ = io::stdin().read(&mut [0]);
             std::process::exit(1);
         });
+        let functions = Functions::load(&wasm).map(Arc::new);
+        let code = engine::compile(layout, &wasm, functions.clone().map(|it| it as _))?;
+        functions.inspect(|it| it.save());
         let mut output = io::stdout().lock();
-        output.write_all(&engine::compile(layout, &wasm)?)?;
+        output.write_all(&code)?;
         Ok(output.flush()?)
     };
     compile().map_or_else(
