@@ -1,5 +1,6 @@
 """What prompts, resources and lists return."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal, Self
@@ -146,8 +147,6 @@ class SkillFile:
     @classmethod
     def of(cls, uri: str, data: str | bytes) -> Self:
         """Describes the file that reads as `data`."""
-        import hashlib
-
         raw = data.encode() if isinstance(data, str) else data
         return cls(uri, f"sha256:{hashlib.sha256(raw).hexdigest()}", len(raw))
 
