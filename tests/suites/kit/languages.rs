@@ -38,7 +38,7 @@ fn every_starter_builds_and_one_server_serves_them_all() {
         let name = format!("in-{language}");
         project.run(&["new", &name, "--lang", language]).exits(0);
         let mut command = Command::new(test[0]);
-        command.args(&test[1..]);
+        command.args(&test[1..]).env("PYTHONPATH", ".prompthost");
         let tested = run(command, &name);
         assert_mentions(&(tested.stdout + &tested.stderr), &[passed]);
         files.push(build_and_check(&name));
