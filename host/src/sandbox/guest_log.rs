@@ -1,9 +1,12 @@
 //! Takes what a guest prints or logs to the host's log, capped and escaped.
 
-use std::sync::Arc;
+use std::{
+    collections::VecDeque,
+    sync::{Arc, Weak},
+};
 
 use bytes::Bytes;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, RwLock};
 use prompthost_core::model::text::escape_line;
 use prompthost_wit::log::Level;
 use tokio::io::AsyncWrite;
@@ -15,6 +18,75 @@ use wasmtime_wasi::{
 // Enough for a long stack trace.
 const BYTES_PER_CALL: usize = 16 << 10;
 const LINES_PER_CALL: usize = 200;
+// What a recording keeps: a trace and its cause, without the huge value that the cause may quote.
+const RECORDED_LINES: usize = 40;
+const RECORDED_LINE_BYTES: usize = 300;
+
+/// Like the log itself, it is the whole process's, so it also hears a plugin that fails to load.
+static RECORDING: RwLock<Weak<Recording>> = RwLock::new(Weak::new());
+
+/// The end of what guests write, for a command that makes one call at a time.
+#[derive(Default)]
+pub struct Recording {
+    errors: Mutex<Tail>,
+    printed: Mutex<Tail>,
+}
+
+impl Recording {
+    /// Records the calls that start before it is dropped, or another is started.
+    pub fn start() -> Arc<Self> {
+        let recording = Arc::default();
+        *RECORDING.write() = Arc::downgrade(&recording);
+        recording
+    }
+
+    /// What was logged at the level `error`, as escaped lines.
+    pub fn errors(&self) -> Vec<String> {
+        self.errors.lock().lines()
+    }
+
+    /// What went to standard output and standard error, as escaped lines.
+    pub fn printed(&self) -> Vec<String> {
+        self.printed.lock().lines()
+    }
+}
+
+/// The last lines of a text, since a crash comes last.
+#[derive(Default)]
+struct Tail {
+    lines: VecDeque<Vec<u8>>,
+    is_within_line: bool,
+    dropped: usize,
+}
+
+impl Tail {
+    fn write(&mut self, bytes: &[u8]) {
+        for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
+            let unfinished = self.lines.pop_back_if(|_| self.is_within_line);
+            let mut line = unfinished.unwrap_or_default();
+            // One byte more shows that the line was cut.
+            line.extend(piece.iter().take(RECORDED_LINE_BYTES + 1 - line.len()));
+            self.lines.push_back(line);
+            self.is_within_line = !piece.ends_with(b"\n");
+            if self.lines.len() > RECORDED_LINES {
+                self.lines.pop_front();
+                self.dropped += 1;
+            }
+        }
+    }
+
+    fn lines(&self) -> Vec<String> {
+        let dropped = (self.dropped > 0).then(|| format!("… ({} lines)", self.dropped));
+        let lines = self.lines.iter().map(|line| {
+            let line = line.strip_suffix(b"\n").unwrap_or(line);
+            let (kept, cut) = line.split_at(line.len().min(RECORDED_LINE_BYTES));
+            let text = String::from_utf8_lossy(kept.trim_ascii_end()).replace('\t', "    ");
+            escape_line(&text).into_owned() + if cut.is_empty() { "" } else { "…" }
+        });
+        let lines = lines.filter(|line| !line.is_empty());
+        dropped.into_iter().chain(lines).collect()
+    }
+}
 
 /// One call's log. Clones share its allowance.
 #[derive(Clone)]
@@ -27,6 +99,7 @@ struct Allowance {
     bytes: usize,
     lines: usize,
     overflowed: bool,
+    recording: Option<Arc<Recording>>,
 }
 
 impl GuestLog {
@@ -37,11 +110,17 @@ impl GuestLog {
             bytes: BYTES_PER_CALL,
             lines: LINES_PER_CALL,
             overflowed: false,
+            recording: RECORDING.read().upgrade(),
         })))
     }
 
     pub fn line(&self, level: Level, message: &str) {
         let mut log = self.0.lock();
+        if let (Some(recording), Level::Error) = (&log.recording, level) {
+            let mut errors = recording.errors.lock();
+            errors.write(message.as_bytes());
+            errors.is_within_line = false;
+        }
         let kept = log.spend(message.as_bytes());
         log.emit(level, kept);
     }
@@ -79,6 +158,9 @@ impl Allowance {
     }
 
     fn print(&mut self, bytes: &[u8]) {
+        if let Some(recording) = &self.recording {
+            recording.printed.lock().write(bytes);
+        }
         for piece in self.spend(bytes).split_inclusive(|byte| *byte == b'\n') {
             self.unfinished.extend_from_slice(piece);
             if piece.ends_with(b"\n") {

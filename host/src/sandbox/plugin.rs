@@ -159,6 +159,11 @@ impl Plugin {
         self.environment.peak_memory.load(Relaxed)
     }
 
+    /// Starts to keep what plugins log and print.
+    pub fn record_log() -> Arc<super::guest_log::Recording> {
+        super::guest_log::Recording::start()
+    }
+
     pub fn exports(&self, interface: Interface) -> bool {
         let program = &self.program;
         match interface {
