@@ -1,27 +1,32 @@
 //! Holds a plugin to the rules and to its cases, from loading it to the report.
 
+use std::path::Path;
+
 use prompthost_core::{
     declared::Flaw,
-    model::{self, Object, Wasm},
+    model::{Manifest, Object, Wasm, text::quoted},
 };
 
 use super::{
     cases::{Cases, Snapshots},
     findings::Findings,
-    harness::{Fixtures, Harness},
+    harness::{FailedCall, Fixtures, Harness},
     report::{Identity, Report},
     rule::Rule,
     rules::{
         calls::{ON_ANSWERS, RuleRun},
         declared::{self, PLUGIN, undeclared_capabilities},
+        files,
     },
     run_cases,
 };
 use crate::{sandbox::Plugin, source::Package};
 
 /// Holds a plugin to every rule and to its author's cases. It fails only if the host itself does.
+/// `path` is where the package was read from.
 pub async fn check(
     name: &str,
+    path: Option<&Path>,
     Package { wasm, account, .. }: &Package,
     cases: &Cases,
     snapshots: Snapshots,
@@ -29,11 +34,9 @@ pub async fn check(
     let fixtures = Fixtures::new(cases, cases.now)?;
     let mut findings = Findings::default();
     if let Some(account) = account {
-        findings.pass(Rule::Files, PLUGIN);
-        for problem in account.problems() {
-            let line = problem.line.map(|line| format!(":{line}"));
-            let place = problem.file.clone() + &line.unwrap_or_default();
-            findings.fail(Rule::Files, place, &problem.message);
+        files::usable(account, &mut findings);
+        if let Some(path) = path {
+            files::proofread(path, &mut findings)?;
         }
     }
     let mut identity = Identity {
@@ -77,26 +80,25 @@ async fn describe(
     cases: &Cases,
     findings: &mut Findings,
 ) -> Option<Plugin> {
-    let bare = fixtures.load(name, wasm, &Object::new()).await;
-    // Only a call that ran fails with a `model::Error`.
-    if let Err(error) = &bare
-        && !error.is::<model::Error>()
-    {
-        findings.fail(Rule::Contract, PLUGIN, format!("{error:#}"));
-        return None;
+    let mut attempts = vec![("with no settings", Object::new())];
+    if !cases.settings.is_empty() {
+        attempts.push(("with the cases' settings", cases.settings.clone()));
     }
-    findings.pass(Rule::Contract, PLUGIN);
-    findings.judge(Rule::Describe, "with no settings", bare.as_ref().err());
-    if cases.settings.is_empty() {
-        return bare.ok();
+    let mut plugin = None;
+    for (subject, settings) in attempts {
+        let described = match fixtures.describe(name, wasm, &settings).await {
+            Ok(described) => described,
+            Err(error) => {
+                findings.fail(Rule::Contract, PLUGIN, format!("{error:#}"));
+                return None;
+            }
+        };
+        findings.pass(Rule::Contract, PLUGIN);
+        let fault = described.as_ref().err().map(FailedCall::explained);
+        findings.judge(Rule::Describe, subject, fault);
+        plugin = described.ok();
     }
-    let configured = fixtures.load(name, wasm, &cases.settings).await;
-    findings.judge(
-        Rule::Describe,
-        "with the cases' settings",
-        configured.as_ref().err(),
-    );
-    configured.ok()
+    plugin
 }
 
 /// Checks the declarations. Fails with the reason that no call can be made.
@@ -123,11 +125,19 @@ fn admit(
             .rsplit_once(" (`settings` under")
             .map_or(&*error, |(cause, _)| cause);
         let advice = format!("{cause} (`[settings]` in the cases file)");
-        if cases.is_empty() {
+        if lacks_setting(&manifest, &cases.settings, cause) {
             advice
         } else {
             findings.fail(Rule::Cases, "the settings", advice);
             "its settings are invalid".into()
         }
+    })
+}
+
+/// Whether the settings were refused for one that is absent, rather than for one that is wrong.
+fn lacks_setting(manifest: &Manifest, given: &Object, cause: &str) -> bool {
+    let mut declared = manifest.settings.iter().map(|setting| &setting.rules.name);
+    declared.any(|name| {
+        !given.contains_key(name) && cause.contains(&format!("{} is required", quoted(name)))
     })
 }

@@ -43,6 +43,8 @@ pub struct Findings {
     accounts: BTreeMap<Rule, Account>,
     cases: Vec<CaseReport>,
     pub usage: Option<Usage>,
+    /// Those that have been reported by file and line, and need no second report from an answer.
+    pub invisible_in_files: HashSet<char>,
 }
 
 impl Findings {
@@ -56,6 +58,11 @@ impl Findings {
 
     pub fn fail(&mut self, rule: Rule, subject: impl Display, message: impl Display) {
         self.account(rule).findings.add(subject, message);
+    }
+
+    pub fn has_failed(&self, rule: Rule, subject: &str) -> bool {
+        let account = self.accounts.get(&rule);
+        account.is_some_and(|it| it.findings.subjects.contains(subject))
     }
 
     /// Fails with `fault` if there is one, and passes if not.

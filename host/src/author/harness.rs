@@ -8,6 +8,7 @@ use prompthost_core::{
     model::{
         Caller, Capability, Completion, Draft, Error, ErrorKind, Manifest, Object, Page, Prompt,
         Reading, Reply, Resource, Size, Skill, Target, Values, Wasm,
+        text::{quoted, shortened},
     },
     uri_template::scheme,
 };
@@ -67,6 +68,26 @@ impl Fixtures {
         self.sandbox.load(name, wasm.clone(), &config).await
     }
 
+    /// Like [`Self::load`], but a `describe` that ran and failed gives a [`FailedCall`].
+    pub async fn describe(
+        &self,
+        name: &str,
+        wasm: &Wasm,
+        settings: &Object,
+    ) -> anyhow::Result<CallResult<Plugin>> {
+        match with_log(self.load(name, wasm, settings), |error| {
+            error.downcast_ref().map(|error: &Error| error.kind)
+        })
+        .await
+        {
+            (Ok(plugin), _) => Ok(Ok(plugin)),
+            (Err(error), log) => Ok(Err(FailedCall {
+                log,
+                ..FailedCall::from(error.downcast::<Error>()?)
+            })),
+        }
+    }
+
     /// Fails with a [`crate::catalog::Flaw`] where the plugin, not the settings, is at fault.
     pub fn harness(&self, plugin: Plugin, settings: &Object) -> anyhow::Result<Harness> {
         let validated = Arc::new(ValidatedPlugin::new(plugin, settings)?);
@@ -79,6 +100,10 @@ impl Fixtures {
         };
         Ok(Harness {
             catalog: Catalog::merge(vec![entry], ServerConfig::default().page_size),
+            unset: (validated.plugin.manifest().settings.iter())
+                .filter(|it| it.rules.default.is_none() && !settings.contains_key(&it.rules.name))
+                .map(|it| it.rules.name.clone())
+                .collect(),
             validated,
             fixtures: self.clone(),
             usage: Mutex::default(),
@@ -92,6 +117,8 @@ pub struct FailedCall {
     pub error: Error,
     /// What was missing from the fixtures, if that may be the cause.
     pub lack: Option<Lack>,
+    /// What the plugin logged as errors during the call, and printed if it crashed.
+    log: Vec<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -100,15 +127,55 @@ pub enum Lack {
     Grant(String),
     /// With the request's method and URL.
     Reply(String),
+    /// With the quoted name of the setting, or of each that it may be.
+    Setting(String),
+}
+
+impl From<Error> for FailedCall {
+    fn from(Error { kind, message }: Error) -> Self {
+        // No server is running, and the log is shown beside the message.
+        let message = message.replace("; see the server's log", "");
+        Self {
+            error: Error { kind, message },
+            lack: None,
+            log: Vec::new(),
+        }
+    }
 }
 
 impl FailedCall {
     /// For a fault that shows only across calls.
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self {
-            error: Error::new(kind, message),
-            lack: None,
-        }
+        Error::new(kind, message).into()
+    }
+
+    /// Whether the plugin crashed, threw, or said that it is at fault.
+    pub fn is_bug(&self) -> bool {
+        is_bug(self.error.kind)
+    }
+
+    /// Whether the plugin stopped for want of something that no other values would spare it.
+    pub fn lacks_config(&self) -> bool {
+        matches!(self.lack, Some(Lack::Grant(_) | Lack::Setting(_)))
+    }
+
+    /// For a report: the sort of failure, the cause, and below them the plugin's log.
+    pub fn explained(&self) -> String {
+        let sort = match self.error.kind {
+            _ if self.lack.is_some() => "",
+            _ if self.is_bug() => "[bug] ",
+            ErrorKind::Denied => "[denied] ",
+            ErrorKind::Unavailable => "[unavailable] ",
+            ErrorKind::Limit => "[limit] ",
+            _ => "[refused] ",
+        };
+        format!("{sort}{}", self.with_log())
+    }
+
+    /// The cause, and below it the plugin's log.
+    pub fn with_log(&self) -> String {
+        let log = self.log.iter().map(|line| format!("\n| {line}"));
+        self.to_string() + &String::from_iter(log)
     }
 
     /// Whether the plugin, having all that it needed, declined the values that it was given.
@@ -127,8 +194,33 @@ impl fmt::Display for FailedCall {
             None => self.error.fmt(f),
             Some(Lack::Grant(action)) => write!(f, "it needs a grant to {action}"),
             Some(Lack::Reply(request)) => write!(f, "no canned reply matches {request}"),
+            Some(Lack::Setting(name)) => write!(
+                f,
+                "it needs the setting {name} (`--set`, or `[settings]` in the cases file)"
+            ),
         }
     }
+}
+
+fn is_bug(kind: ErrorKind) -> bool {
+    matches!(kind, ErrorKind::Trap | ErrorKind::Internal)
+}
+
+/// Makes a call, and if it fails, adds what the plugin said of that.
+async fn with_log<T, E>(
+    call: impl Future<Output = Result<T, E>>,
+    kind: fn(&E) -> Option<ErrorKind>,
+) -> (Result<T, E>, Vec<String>) {
+    let recording = Plugin::record_log();
+    let result = call.await;
+    let log = match result.as_ref().err().and_then(kind) {
+        None => Vec::new(),
+        Some(kind) if is_bug(kind) || kind == ErrorKind::Limit => {
+            [recording.errors(), recording.printed()].concat()
+        }
+        Some(_) => recording.errors(),
+    };
+    (result, log)
 }
 
 pub type CallResult<T> = Result<T, FailedCall>;
@@ -136,6 +228,8 @@ pub type CallResult<T> = Result<T, FailedCall>;
 pub struct Harness {
     pub validated: Arc<ValidatedPlugin>,
     pub catalog: Catalog,
+    /// The settings that have neither a value nor a default.
+    unset: Vec<String>,
     fixtures: Fixtures,
     usage: Mutex<Usage>,
 }
@@ -190,7 +284,9 @@ impl Harness {
         let mut outcome = self
             .observe(self.catalog.read_fresh(&Caller::Local, uri), Size::size)
             .await;
-        if let Err(failed) = &mut outcome {
+        if let Err(failed) = &mut outcome
+            && !failed.is_bug()
+        {
             failed.lack = failed.lack.take().or_else(|| self.embeds_lack(uri));
         }
         outcome
@@ -268,6 +364,28 @@ impl Harness {
             .find_map(|(uri, _)| self.embeds_lack(uri))
     }
 
+    /// The contract has one kind of error for a missing grant, setting or permission, so only the
+    /// message can tell which it was.
+    fn missing_setting(&self, error: &Error) -> Option<Lack> {
+        if error.kind != ErrorKind::Denied {
+            return None;
+        }
+        let message = error.message.to_lowercase();
+        let words =
+            Vec::from_iter(message.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c)));
+        let is_named = |name: &&String| words.contains(&name.to_lowercase().as_str());
+        let mut names = Vec::from_iter(self.unset.iter().filter(is_named));
+        if names.is_empty()
+            && ["setting", "configured"]
+                .iter()
+                .any(|it| words.contains(it))
+        {
+            names.extend(&self.unset);
+        }
+        let names = Vec::from_iter(names.into_iter().map(|name| quoted(name)));
+        (!names.is_empty()).then(|| Lack::Setting(names.join(" or ")))
+    }
+
     fn call(&self) -> Call {
         Call {
             context: Some(Arc::new(Uncontested(self.validated.clone()))),
@@ -284,7 +402,7 @@ impl Harness {
         size: fn(&T) -> usize,
     ) -> CallResult<T> {
         let start = Instant::now();
-        let result = call.await;
+        let (result, log) = with_log(call, |error| Some(error.kind)).await;
         let plugin = &self.validated.plugin;
         let unanswered = self.fixtures.unanswered.lock().take();
         let lack = plugin
@@ -305,12 +423,20 @@ impl Harness {
                 let message = message
                     .replace(&format!("{label}: "), "")
                     .replace(label, "it");
-                // Admins withhold grants too, so that is no excuse for a crash.
-                let excusable = !matches!(kind, ErrorKind::Trap | ErrorKind::Limit);
-                Err(FailedCall {
-                    error: Error { kind, message },
-                    lack: lack.filter(|_| excusable),
-                })
+                let mut failed = FailedCall {
+                    log,
+                    ..FailedCall::new(kind, message)
+                };
+                // Admins withhold grants too, and backends go down, so neither excuses a bug.
+                if !failed.is_bug() && kind != ErrorKind::Limit {
+                    failed.lack = lack.or_else(|| self.missing_setting(&failed.error));
+                } else if let Some(Lack::Grant(action)) = lack {
+                    failed.error.message += &format!(" (after it was refused a grant to {action})");
+                } else if let Some(Lack::Reply(request)) = lack {
+                    failed.error.message +=
+                        &format!(" (after {} got no reply)", shortened(&request, 200));
+                }
+                Err(failed)
             }
         }
     }

@@ -1,7 +1,8 @@
 //! Characters that a model reads and a person does not see.
 
-use std::sync::LazyLock;
+use std::{fmt, sync::LazyLock};
 
+use prompthost_core::model::text::quoted;
 use regex::{Match, Regex};
 
 static RUNS: LazyLock<Regex> = LazyLock::new(|| {
@@ -28,13 +29,43 @@ fn is_spelling(text: &str, run: &Match) -> bool {
             || text[run.end()..].starts_with(KEYCAP))
 }
 
-/// Says which invisible character comes first in `text`, and where.
-pub fn first(text: &str) -> Option<String> {
+/// Invisible characters in a row.
+pub struct Run<'a> {
+    pub text: &'a str,
+    pub line: usize,
+}
+
+impl fmt::Display for Run<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let code = self.text.chars().next().map_or(0, u32::from);
+        write!(f, "the invisible U+{code:04X}")?;
+        // Each of Unicode's tags stands for a character of ASCII, and a model can read them.
+        let ascii = |c: char| {
+            u8::try_from(u32::from(c).checked_sub(0xe0000)?)
+                .ok()
+                .filter(u8::is_ascii)
+        };
+        let spelled = String::from_iter(self.text.chars().filter_map(ascii).map(char::from));
+        if spelled.len() > 1 {
+            write!(f, ", in tags that spell {}", quoted(&spelled))?;
+        }
+        Ok(())
+    }
+}
+
+pub fn find(text: &str) -> impl Iterator<Item = Run<'_>> {
     let is_line_end = |run: &Match| run.as_str() == "\r" && text[run.end()..].starts_with('\n');
-    let run = runs(text).find(|run| !is_line_end(run))?;
-    let code = u32::from(run.as_str().chars().next()?);
-    let line = text[..run.start()].split('\n').count();
-    Some(format!("holds the invisible U+{code:04X} on line {line}"))
+    let (mut line, mut done) = (1, 0);
+    runs(text)
+        .filter(move |run| !is_line_end(run))
+        .map(move |run| {
+            line += memchr::memchr_iter(b'\n', &text.as_bytes()[done..run.start()]).count();
+            done = run.start();
+            Run {
+                text: run.as_str(),
+                line,
+            }
+        })
 }
 
 /// Writes each of them as an escape, such as `\u{200b}`. Line feeds and tabs stay.
@@ -59,7 +90,7 @@ mod tests {
             "👩\u{200d}💻 ❤\u{fe0f}\u{200d}🔥 1\u{fe0f}\u{20e3}",
             "می\u{200c}روم",
         ] {
-            assert_eq!(first(text), None, "{text:?}");
+            assert_eq!(find(text).count(), 0, "{text:?}");
         }
     }
 
@@ -75,12 +106,12 @@ mod tests {
             "\r",
         ] {
             let text = format!("one\nt{hidden}wo");
-            assert!(first(&text).unwrap().ends_with("on line 2"), "{text:?}");
+            assert_eq!(find(&text).next().unwrap().line, 2, "{text:?}");
             assert_eq!(
                 reveal(&text),
                 format!("one\nt{}wo", hidden.escape_default())
             );
         }
-        assert!(first("🙂\u{fe0f}\u{fe0f}").is_some());
+        assert_eq!(find("🙂\u{fe0f}\u{fe0f}").count(), 1);
     }
 }

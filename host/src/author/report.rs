@@ -117,6 +117,20 @@ pub struct Report {
     pub(super) headroom: Option<Headroom>,
 }
 
+impl Report {
+    /// Fails each rule that warned. Those that the cases file allows stay as they are.
+    pub fn fail_warnings(&mut self) {
+        for rule in self
+            .rules
+            .iter_mut()
+            .filter(|it| it.status == Status::Warned)
+        {
+            rule.status = Status::Failed;
+            self.ok = false;
+        }
+    }
+}
+
 impl Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}", self.plugin)?;
@@ -204,6 +218,12 @@ impl Display for RuleReport {
         if is_raised {
             line(format!("why: {}", self.reason))?;
             line(format!("fix: {}", self.fix))?;
+        }
+        if (self.status, self.severity) == (Status::Failed, Severity::Warning) {
+            line(format!(
+                "to accept it, add \"{}\" to `allow` in the cases file",
+                self.id
+            ))?;
         }
         Ok(())
     }

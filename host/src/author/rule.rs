@@ -100,7 +100,7 @@ rules! {
         "Caching, snapshots and `prompthost diff` rely on equal calls giving equal answers.",
         "Keep randomness and hash order out of answers; if they tell the time, set `now` in the cases file.";
     NoTraps = "no-traps", Error,
-        "Clients send empty, huge and non-ASCII values, and a crash tells the user nothing.",
+        "Clients send empty, huge and non-ASCII values, and a crash, an exception or an internal error tells the user nothing.",
         "Return an invalid-argument error, or declare a length, range or pattern for the host to enforce.";
     UndeclaredCapabilities = "undeclared-capabilities", Error,
         "No grant allows what a plugin has not asked for, so the attempt always fails.",
@@ -117,6 +117,24 @@ rules! {
     InvisibleCharacters = "invisible-characters", Warning,
         "A model reads characters that a person reviewing the text cannot see.",
         "Remove them.";
+    HiddenText = "hidden-text", Warning,
+        "A model reads text that a person misses on a rendered page or in an editor's window.",
+        "Move the text into view, or remove it.";
+    ConflictMarkers = "conflict-markers", Warning,
+        "The model would get both sides of an unfinished merge.",
+        "Keep one side, and remove the markers.";
+    Placeholders = "placeholders", Warning,
+        "The model would get the placeholder itself, and not what it stands for.",
+        "Spell it as the file's dialect does; if it is an example, put it in a code block.";
+    FrontMatter = "front-matter", Warning,
+        "A misspelled key is ignored.",
+        "Correct the key.";
+    SkillLinks = "skill-links", Warning,
+        "A model that follows the link finds nothing.",
+        "Correct the link, or add the file to the skill's folder.";
+    PromptSize = "prompt-size", Warning,
+        "Each use of the prompt takes much of the model's context, and a client may cut or refuse it.",
+        "Make it a skill, and move the bulk into files that the model reads when it needs them.";
     ClientNames = "client-names", Warning,
         "Some clients cannot call a name with characters outside A-Z a-z 0-9 _ . -, and are listed another spelling of it.",
         "Keep the name to those characters, and put the rest in the title.";

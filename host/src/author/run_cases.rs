@@ -1,6 +1,6 @@
 //! Makes each case's call and holds the answer to what the case expects.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use prompthost_core::model::{
     Body, Completion, Content, Contents, ErrorKind, Message, Reading, Reply, Target, Wasm,
     text::quoted,
@@ -12,9 +12,9 @@ use super::{
         case::{Call, Case, Expected, ExpectedMessage, Owner},
     },
     findings::Findings,
-    harness::{CallResult, FailedCall, Fixtures, Harness, Lack},
+    harness::{CallResult, FailedCall, Fixtures, Harness},
     report::Status,
-    rules::declared::undeclared_capabilities,
+    rules::{calls::RuleRun, declared::undeclared_capabilities},
     transcript::{Transcript, unified_diff},
 };
 
@@ -34,7 +34,7 @@ pub async fn run(
 ) {
     for case in &cases.cases {
         let outcome = if case.settings.is_empty() {
-            Ok(call(harness, case).await)
+            Ok(call_and_vary(cases, harness, case, findings).await)
         } else {
             call_with_own_settings(
                 cases,
@@ -46,13 +46,9 @@ pub async fn run(
             )
             .await
         };
-        if let Ok(Err(
-            failed @ FailedCall {
-                lack: Some(Lack::Grant(_)),
-                error,
-            },
-        )) = &outcome
-            && case.expected.error != Some(error.kind)
+        if let Ok(Err(failed)) = &outcome
+            && failed.lacks_config()
+            && case.expected.error != Some(failed.error.kind)
         {
             findings.case(&case.name, Status::Skipped, Some(failed.to_string()));
             continue;
@@ -81,10 +77,24 @@ async fn call_with_own_settings(
 ) -> Result<CallResult<Answer>> {
     let mut settings = cases.settings.clone();
     settings.extend(case.settings.clone());
-    let harness = fixtures.harness(fixtures.load(name, wasm, &settings).await?, &settings)?;
-    let outcome = call(&harness, case).await;
+    let described = fixtures.describe(name, wasm, &settings).await?;
+    let plugin = described.map_err(|failed| anyhow!(failed.explained()))?;
+    let harness = fixtures.harness(plugin, &settings)?;
+    let outcome = call_and_vary(cases, &harness, case, findings).await;
     undeclared_capabilities(&harness, findings);
     Ok(outcome)
+}
+
+/// Makes the case's call, and if that works, tries odd values on top of its arguments.
+async fn call_and_vary(
+    cases: &Cases,
+    harness: &Harness,
+    case: &Case,
+    findings: &mut Findings,
+) -> CallResult<Answer> {
+    let answer = call(harness, case).await?;
+    RuleRun::new(harness, cases, findings).odd_case(case).await;
+    Ok(answer)
 }
 
 async fn call(harness: &Harness, case: &Case) -> CallResult<Answer> {
@@ -117,11 +127,16 @@ fn verify(expected: &Expected, outcome: CallResult<Answer>) -> Result<String> {
         (Err(FailedCall { error, .. }), Some(kind)) if error.kind == kind => {
             format!("[{}]\n{error}\n", spelled(kind))
         }
-        (Err(failed), None) => bail!("it failed with {}: {failed}", spelled(failed.error.kind)),
+        (Err(failed), None) => bail!(
+            "it failed with {}: {}",
+            spelled(failed.error.kind),
+            failed.with_log()
+        ),
         (Err(failed), Some(kind)) => bail!(
-            "it should fail with {}, but failed with {}: {failed}",
+            "it should fail with {}, but failed with {}: {}",
             spelled(kind),
-            spelled(failed.error.kind)
+            spelled(failed.error.kind),
+            failed.with_log()
         ),
     };
     verify_parts(&transcript, &expected.contains)?;

@@ -2,17 +2,22 @@
 
 use std::{collections::HashSet, fmt};
 
+use parking_lot::Mutex;
 use percent_encoding::percent_decode_str;
 use prompthost_core::{
     declared::Route,
     model::{
         Argument, Caller, Presence, Prompt, Target, Template, ValueKind, Values, text::quoted,
     },
+    uri_template::scheme,
 };
 
 use super::{
-    cases::Cases,
-    harness::{Harness, object},
+    cases::{
+        Cases,
+        case::{Call, Case, Owner},
+    },
+    harness::{FailedCall, Harness, object},
     pattern,
 };
 
@@ -44,6 +49,13 @@ impl Sample {
         self.guesses
             .iter()
             .any(|guess| decoded.contains(guess) || uri.contains(guess))
+    }
+
+    /// Whether a guess went into the scheme of this URI, or stands where that should be.
+    pub fn guessed_scheme_of(&self, uri: &str) -> bool {
+        let mut guesses = self.guesses.iter();
+        scheme(uri).is_empty()
+            || guesses.any(|guess| uri.starts_with(guess) || scheme(uri).contains(guess))
     }
 
     pub fn add(&mut self, name: &str, candidate: &Candidate) {
@@ -116,6 +128,39 @@ impl<'a> Form<'a> {
         manifest.prompts.iter().map(Self::Prompt).chain(templates)
     }
 
+    /// The form that a case calls or completes, and the values that it gives.
+    pub fn of_case(harness: &'a Harness, case: &Case) -> Option<(Self, Values)> {
+        let target = match &case.call {
+            Call::Get(name)
+            | Call::Complete {
+                owner: Owner::Prompt(name),
+                ..
+            } => Target::Prompt(name),
+            Call::Complete {
+                owner: Owner::Template(text),
+                ..
+            } => Target::Template(text),
+            Call::Read(uri) => Target::Template(
+                &harness
+                    .catalog
+                    .template_of(&Caller::Local, uri)?
+                    .uri_template,
+            ),
+        };
+        let form = Self::all(harness).find(|form| form.target() == target)?;
+        match (form, &case.call) {
+            (Self::Template(_, route), Call::Read(uri)) => {
+                Some((form, route.template.matches(uri)?))
+            }
+            _ => Some((form, case.values())),
+        }
+    }
+
+    /// How reports name one of its arguments.
+    pub fn subject(self, argument: &Argument) -> String {
+        format!("{self}, argument {}", quoted(&argument.name))
+    }
+
     pub fn target(self) -> Target<'a> {
         match self {
             Self::Prompt(prompt) => Target::Prompt(&prompt.name),
@@ -163,25 +208,22 @@ pub struct Sampler<'a> {
     harness: &'a Harness,
     /// The calls that the author's cases expect to work.
     examples: Vec<(Target<'a>, Values)>,
+    /// The bugs that completers showed when asked for values, each with its subject and call.
+    pub bugs: Mutex<Vec<(String, Sample, FailedCall)>>,
 }
 
 impl<'a> Sampler<'a> {
     pub fn new(harness: &'a Harness, cases: &'a Cases) -> Self {
-        let prompts = cases
-            .working_prompts()
-            .map(|(name, values)| (Target::Prompt(name), values));
-        let reads = cases.working_reads().filter_map(|uri| {
-            let served = harness.catalog.template_of(&Caller::Local, uri)?;
-            Form::all(harness).find_map(|form| match form {
-                Form::Template(template, route) if template == served => {
-                    Some((form.target(), route.template.matches(uri)?))
-                }
-                _ => None,
-            })
+        let calls = cases.cases.iter().filter(|case| {
+            case.expected.error.is_none()
+                && case.settings.is_empty()
+                && !matches!(case.call, Call::Complete { .. })
         });
+        let examples = calls.filter_map(|case| Form::of_case(harness, case));
         Self {
             harness,
-            examples: prompts.chain(reads).collect(),
+            examples: Vec::from_iter(examples.map(|(form, values)| (form.target(), values))),
+            bugs: Mutex::default(),
         }
     }
 
@@ -226,6 +268,11 @@ impl<'a> Sampler<'a> {
             seen.insert(values)
         });
         Samples { list, gaps }
+    }
+
+    pub fn is_example(&self, form: Form<'_>, sample: &Sample) -> bool {
+        self.examples_of(form)
+            .any(|values| *values == sample.values)
     }
 
     fn examples_of(&self, form: Form<'_>) -> impl Iterator<Item = &Values> {
@@ -276,11 +323,15 @@ impl<'a> Sampler<'a> {
                     .iter()
                     .find_map(|(_, values)| value_in(values)),
             );
-            let known = object(&known.without(&argument.name));
+            let known = known.without(&argument.name);
             let offered = self
                 .harness
-                .complete(form.target(), &argument.name, "", known)
+                .complete(form.target(), &argument.name, "", object(&known))
                 .await;
+            if let Some(bug) = offered.as_ref().err().filter(|failed| failed.is_bug()) {
+                let bug = (form.subject(argument), known.into(), bug.clone());
+                self.bugs.lock().push(bug);
+            }
             guessed.extend(offered.into_iter().flat_map(|offer| offer.values).take(FEW));
             guessed.extend(self.invent(argument));
         }

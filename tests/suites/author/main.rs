@@ -1,9 +1,12 @@
 //! The author's tools: `check`, cases files, `inspect` and `diff`.
 
+mod bugs;
 mod cases;
 mod diff;
 mod inspect;
 mod limits;
+mod mistakes;
+mod pull_requests;
 mod reports;
 mod rules;
 mod shipped;
@@ -49,7 +52,12 @@ impl Report {
     /// Checks the project's `faulty.wasm`.
     #[track_caller]
     fn of(project: &Project, options: &[&str]) -> Self {
-        let outcome = project.run(&[&["check", "faulty.wasm", "--json"], options].concat());
+        Self::of_plugin(project, "faulty.wasm", options)
+    }
+
+    #[track_caller]
+    fn of_plugin(project: &Project, plugin: &str, options: &[&str]) -> Self {
+        let outcome = project.run(&[&["check", plugin, "--json"], options].concat());
         let report = Self(outcome.json());
         let failed = !report.with_status("failed").is_empty();
         assert_eq!(

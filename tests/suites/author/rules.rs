@@ -88,6 +88,8 @@ catches! {
         "huge" => "a huge value",
         "divides" => "zero",
         "completer-slices" => "the completer of prompt \"greet\"",
+        "read-throws" => "UnicodeError: not ASCII",
+        "trusts-skill-uri" => "a skill that it does not have",
         "trusts-cursor" => "the cursor";
     undeclared_capabilities "failed":
         "fetches" => "fetch https://undeclared.example/";
@@ -134,7 +136,11 @@ fn contract() {
 fn describe() {
     of_bytes(edition("broke"))
         .expect("contract", "passed", &[])
-        .expect("describe", "failed", &["with no settings"]);
+        .expect(
+            "describe",
+            "failed",
+            &["with no settings", "| KeyError: 'fault'"],
+        );
 }
 
 #[test]
@@ -171,14 +177,24 @@ fn the_fixture_breaks_no_rule_until_it_is_told_to() {
     report.expect_clean();
     assert_eq!(
         report.with_status("not-applicable"),
-        ["files", "links-resolve", "cases"]
+        [
+            "files",
+            "links-resolve",
+            "cases",
+            "hidden-text",
+            "conflict-markers",
+            "placeholders",
+            "front-matter",
+            "skill-links",
+            "prompt-size"
+        ]
     );
 }
 
 #[test]
 fn every_rule_has_a_test_and_a_line_in_the_manual() {
     let manual = std::fs::read_to_string(root().join("docs/check.md")).unwrap();
-    let tests = include_str!("rules.rs");
+    let tests = concat!(include_str!("rules.rs"), include_str!("mistakes.rs"));
     for rule in Report::of(&project(""), &[]).rules() {
         let id = rule["id"].as_str().unwrap();
         let name = id.replace('-', "_");

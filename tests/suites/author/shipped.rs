@@ -4,13 +4,14 @@ use prompthost_tests::*;
 
 use crate::Report;
 
-const SHIPPED: [&str; 7] = [
+const SHIPPED: [&str; 8] = [
     "code-assist",
     "content-pipeline",
     "git",
     "github",
     "logs",
     "meal-planner",
+    "tracker",
     "workspace",
 ];
 
@@ -27,7 +28,7 @@ fn every_plugin_passes_its_cases_with_nothing_skipped() {
         if !cases.exists() || name.ends_with("-example") {
             continue;
         }
-        let wasm = plugin(&name);
+        let wasm = plugin(&name.replace("tracker", "tracker-rust"));
         let args = [
             "check",
             wasm.to_str().unwrap(),

@@ -119,3 +119,48 @@ fn a_plugin_that_does_not_load_passes_nothing() {
         report.rules().count() - 1
     );
 }
+
+#[test]
+fn a_missing_setting_skips_the_cases_too() {
+    let project = project("[[case]]\nprompt = 'greet'\narguments.name = 'Ana'");
+    project.write("faulty.wasm", edition("needy"));
+    let report = Report::of(&project, &[]);
+    report.expect("cases", "skipped", &["\"owner\" is required"]);
+    assert_eq!(report.0["ok"], true);
+    Report::of(&project, &["--set", "ownr=me"]).expect("cases", "failed", &["ownr"]);
+}
+
+#[test]
+fn an_optional_setting_skips_only_the_calls_that_are_denied_without_it() {
+    let project = project("[[case]]\nprompt = 'greet'\narguments.name = 'Ana'");
+    let report = Report::of(&project, &["--set", "fault=needs-token"]);
+    for rule in ["prompts-render", "no-traps", "cases"] {
+        report.expect(rule, "skipped", &["needs the setting \"token\""]);
+    }
+    report.expect("resources-read", "passed", &[]);
+    Report::of(
+        &project,
+        &["--set", "fault=needs-token", "--set", "token=t"],
+    )
+    .expect_clean();
+    // The setting is just as absent here, but it is not the cause.
+    Report::of(&project, &["--set", "fault=denies"]).expect(
+        "prompts-render",
+        "failed",
+        &["not for you"],
+    );
+}
+
+#[test]
+fn the_content_pipeline_passes_without_its_setting() {
+    let wasm = plugin("content-pipeline");
+    let report = Report::of_plugin(&Project::empty(), wasm.to_str().unwrap(), &[]);
+    report
+        .expect(
+            "resources-read",
+            "skipped",
+            &["needs the setting \"api_url\""],
+        )
+        .expect("prompts-render", "passed", &[]);
+    assert_eq!(report.0["ok"], true);
+}

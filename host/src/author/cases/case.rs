@@ -1,7 +1,7 @@
 //! One `[[case]]`: a call, and what it should answer.
 
 use anyhow::{Result, bail, ensure};
-use prompthost_core::model::{ErrorKind, Object, Role, text::quoted};
+use prompthost_core::model::{ErrorKind, Object, Role, Values, text::quoted};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -108,6 +108,19 @@ pub struct Written {
 }
 
 impl Case {
+    /// Its arguments, as text.
+    pub fn values(&self) -> Values {
+        let text = |value: &Value| {
+            value
+                .as_str()
+                .map_or_else(|| value.to_string(), str::to_owned)
+        };
+        let arguments = self.arguments.iter();
+        arguments
+            .map(|(name, value)| (name.clone(), text(value)))
+            .collect()
+    }
+
     pub fn new(written: Written, line: usize) -> Result<Self> {
         let call = written.call()?;
         written.refuse_unused_keys(&call)?;

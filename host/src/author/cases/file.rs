@@ -12,19 +12,18 @@ use prompthost_core::model::text::mistyped;
 use prompthost_core::{
     grants::DirGrant,
     model::{
-        Object, Values,
+        Object,
         text::{fold_case, quoted},
     },
 };
 use serde::Deserialize;
-use serde_json::Value;
 use toml::{
     Spanned,
     value::{Datetime, Offset},
 };
 
 use super::{
-    case::{self, Call, Case, json, object},
+    case::{self, Case, json, object},
     folder::{Folder, read_text},
     replies::{self, Replies},
     repository,
@@ -155,47 +154,10 @@ impl Cases {
         })
     }
 
-    /// Whether it says nothing that the plugin could fail to meet.
-    pub fn is_empty(&self) -> bool {
-        self.settings.is_empty() && self.cases.is_empty()
-    }
-
     pub fn skip_all(&self, why: &str, findings: &mut Findings) {
         for case in &self.cases {
             findings.case(&case.name, Status::Skipped, Some(why.to_owned()));
         }
-    }
-
-    /// The cases that should succeed under the file's own settings.
-    fn working(&self) -> impl Iterator<Item = &Case> {
-        self.cases
-            .iter()
-            .filter(|case| case.expected.error.is_none() && case.settings.is_empty())
-    }
-
-    pub fn working_prompts(&self) -> impl Iterator<Item = (&str, Values)> {
-        self.working().filter_map(|case| {
-            let Call::Get(name) = &case.call else {
-                return None;
-            };
-            let text = |value: &Value| {
-                value
-                    .as_str()
-                    .map_or_else(|| value.to_string(), str::to_owned)
-            };
-            let values = case
-                .arguments
-                .iter()
-                .map(|(name, value)| (name.clone(), text(value)));
-            Some((name.as_str(), values.collect()))
-        })
-    }
-
-    pub fn working_reads(&self) -> impl Iterator<Item = &str> {
-        self.working().filter_map(|case| match &case.call {
-            Call::Read(uri) => Some(uri.as_str()),
-            _ => None,
-        })
     }
 }
 

@@ -25,6 +25,22 @@ pub struct RuleRun<'a> {
 /// A sample, and how the call with it went.
 type Trial = (Sample, CallResult<()>);
 
+/// Ordinary values, of which one at a time gives way to an odd one.
+pub struct Base {
+    pub sample: Sample,
+    /// Whether the call succeeds with them as they are.
+    pub works: bool,
+}
+
+impl Base {
+    pub fn working(sample: Sample) -> Self {
+        Self {
+            sample,
+            works: true,
+        }
+    }
+}
+
 impl<'a> RuleRun<'a> {
     pub fn new(harness: &'a Harness, cases: &'a Cases, findings: &'a mut Findings) -> Self {
         Self {
@@ -40,21 +56,23 @@ impl<'a> RuleRun<'a> {
         self.skills().await;
         let mut bases = Vec::new();
         for form in Form::all(self.harness) {
-            let base = self.exercise(form).await;
-            self.completions(form, &base.clone().unwrap_or_default())
-                .await;
-            bases.push((form, base));
+            let own = self.exercise(form).await;
+            let filled = own.first().map(|base| base.sample.clone());
+            self.completions(form, &filled.unwrap_or_default()).await;
+            bases.push((form, own));
         }
+        self.bugs_met_while_sampling();
         // Before the odd values, which are meant to strain the limits.
         self.headroom();
-        for (form, base) in bases {
-            self.odd_arguments(form, base).await;
+        for (form, own) in bases {
+            self.odd_arguments(form, &own).await;
         }
         self.odd_cursors().await;
+        self.odd_skills().await;
     }
 
-    /// Calls a prompt or reads a template with each sample, and returns the best to build on.
-    async fn exercise(&mut self, form: Form<'a>) -> Option<Sample> {
+    /// Calls a prompt or reads a template with each sample, and returns those to build on.
+    async fn exercise(&mut self, form: Form<'a>) -> Vec<Base> {
         let rule = match form {
             Form::Prompt(_) => Rule::PromptsRender,
             Form::Template(..) => Rule::ResourcesRead,
@@ -68,7 +86,9 @@ impl<'a> RuleRun<'a> {
             Form::Template(template, route) => self.round_trip(template, route, samples.list),
         };
         let mut trials = Vec::new();
+        let mut bases = Vec::new();
         for mut sample in tried {
+            let is_case = self.sampler.is_example(form, &sample);
             let outcome = match form {
                 Form::Prompt(prompt) => self.render(prompt, &mut sample).await,
                 Form::Template(_, route) => {
@@ -77,15 +97,24 @@ impl<'a> RuleRun<'a> {
             };
             // Each further call could take the whole time limit too.
             let stop = is_limit(&outcome);
+            // Each case may lead down a path of its own.
+            if outcome.is_ok() && (is_case || bases.is_empty()) {
+                bases.push(Base::working(sample.clone()));
+            }
             trials.push((sample, outcome));
             if stop {
                 break;
             }
         }
         self.weigh(rule, form, &trials);
-        let working = trials.iter().find(|(_, outcome)| outcome.is_ok());
-        let fallback = trials.first().filter(|(_, outcome)| !is_limit(outcome));
-        working.or(fallback).map(|(sample, _)| sample.clone())
+        let first = trials.into_iter().next();
+        if let Some((sample, _)) = first.filter(|it| bases.is_empty() && !is_limit(&it.1)) {
+            bases.push(Base {
+                sample,
+                works: false,
+            });
+        }
+        bases
     }
 
     /// Tells a plugin's faults from fair refusals of values that were only guessed.
@@ -103,8 +132,11 @@ impl<'a> RuleRun<'a> {
                         && !sample.is_guessed()
                         && (answered || !all_promised) =>
                 {
-                    self.findings
-                        .fail(Rule::DeclaredValues, form, format!("{sample}: {failed}"));
+                    self.findings.fail(
+                        Rule::DeclaredValues,
+                        form,
+                        format!("{sample}: {}", failed.with_log()),
+                    );
                 }
                 Err(failed) => self.blame(rule, form, sample, failed, sample.is_guessed()),
             }
@@ -135,16 +167,13 @@ impl<'a> RuleRun<'a> {
         failed: &FailedCall,
         guessed: bool,
     ) {
-        let message = format!("{call}: {failed}");
+        let message = format!("{call}: {}", failed.explained());
         match failed.lack {
             Some(Lack::Reply(_)) if guessed => self.findings.doubt(rule, subject, message),
             Some(_) => self.findings.skip(rule, subject, message),
             None if guessed && failed.is_refusal() => {
-                self.findings.doubt(
-                    rule,
-                    subject,
-                    format!("{message}; give values that work in a case"),
-                );
+                let message = format!("{call}: {failed}; give values that work in a case");
+                self.findings.doubt(rule, subject, message);
             }
             None => self.findings.fail(rule, subject, message),
         }
@@ -167,7 +196,10 @@ impl<'a> RuleRun<'a> {
         let fault = match second {
             Ok(second) if second == *first => None,
             Ok(_) => Some(format!("{call}: a second call gave another answer")),
-            Err(failed) => Some(format!("{call}: a second call failed: {failed}")),
+            Err(failed) => Some(format!(
+                "{call}: a second call failed: {}",
+                failed.explained()
+            )),
         };
         self.findings.judge(Rule::Deterministic, subject, fault);
     }

@@ -30,7 +30,7 @@ impl RuleRun<'_> {
             .iter()
             .filter(|argument| has_completer(harness, argument))
         {
-            let subject = format!("{form}, argument {}", quoted(&argument.name));
+            let subject = form.subject(argument);
             let mut typed = String::new();
             for (others, is_typing) in
                 [(&Sample::default(), false), (filled, false), (filled, true)]
@@ -74,6 +74,14 @@ impl RuleRun<'_> {
                     break;
                 }
             }
+        }
+    }
+
+    /// Completers are also asked for sample values, with the form partly filled in.
+    pub(super) fn bugs_met_while_sampling(&mut self) {
+        for (subject, known, bug) in std::mem::take(self.sampler.bugs.get_mut()) {
+            let call = format!("completing \"\" {known}");
+            self.blame(Rule::CompletionsValid, subject, call, &bug, false);
         }
     }
 

@@ -8,11 +8,20 @@ use prompthost_core::{
     uri_template::scheme,
 };
 
-use crate::author::{findings::Findings, invisible, rule::Rule};
+use crate::author::{
+    findings::Findings,
+    invisible::{self, Run},
+    rule::Rule,
+};
 
 /// `what` names the text within its subject.
 pub fn text(findings: &mut Findings, subject: impl Display, what: &str, text: &str) {
-    let fault = invisible::first(text).map(|fault| format!("{what} {fault}"));
+    let is_new = |run: &Run| {
+        !run.text
+            .starts_with(|c| findings.invisible_in_files.contains(&c))
+    };
+    let run = invisible::find(text).find(is_new);
+    let fault = run.map(|run| format!("{what} holds {run} on line {}", run.line));
     findings.judge(Rule::InvisibleCharacters, subject, fault);
 }
 
@@ -112,6 +121,8 @@ pub fn contents(findings: &mut Findings, subject: impl Display, contents: &Conte
     uri(findings, &subject, &contents.uri);
     mime_type(findings, &subject, contents.mime_type.as_deref(), None);
     if let Body::Text(body) = &contents.body {
+        // A file may start with a byte order mark.
+        let body = body.strip_prefix('\u{feff}').unwrap_or(body);
         text(
             findings,
             &subject,

@@ -4,6 +4,7 @@ pub mod calls;
 mod completions;
 mod content;
 pub mod declared;
+pub mod files;
 mod odd_values;
 mod prompts;
 mod resources;

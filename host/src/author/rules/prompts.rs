@@ -145,7 +145,10 @@ impl RuleRun<'_> {
             Ok(()) => self.findings.pass(rule, form),
             Err(failed) => {
                 let call = format!("{sample}, reading {}", quoted(uri));
-                self.blame(rule, form, call, &failed, sample.guessed_part_of(uri));
+                // Under a scheme that the plugin chose and does not serve, no value would do better.
+                let could_resolve = self.harness.owns_scheme(uri) || sample.guessed_scheme_of(uri);
+                let guessed = could_resolve && sample.guessed_part_of(uri);
+                self.blame(rule, form, call, &failed, guessed);
             }
         }
     }

@@ -24,6 +24,9 @@ pub struct Args {
     /// Write each snapshot that is missing or differs
     #[arg(long)]
     update: bool,
+    /// Fail on each warning that the cases file does not allow
+    #[arg(long)]
+    strict: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -51,17 +54,21 @@ pub(in crate::cli) async fn check_and_report(
 
 async fn report(args: Args) -> anyhow::Result<bool> {
     let (source, package) = load(&args.plugin).await?;
-    let own_cases = || match &source {
-        Source::Path(path) => Cases::find(path),
+    let path = match &source {
+        Source::Path(path) => Some(path.as_path()),
         _ => None,
     };
+    let own_cases = || Cases::find(path?);
     let cases = args.settings.over(args.cases.or_else(own_cases))?;
     let snapshots = if args.update {
         Snapshots::Update
     } else {
         Snapshots::Compare
     };
-    let report = check(&source.default_name(), &package, &cases, snapshots).await?;
+    let mut report = check(&source.default_name(), path, &package, &cases, snapshots).await?;
+    if args.strict {
+        report.fail_warnings();
+    }
     let text = match (args.json, args.junit) {
         (true, _) => serde_json::to_string_pretty(&report)?,
         (_, true) => report.junit()?,
