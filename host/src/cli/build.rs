@@ -91,5 +91,7 @@ async fn build(language: Language, project: &Path, file: &Path) -> anyhow::Resul
     pack::write(file, wasm.bytes()).with_context(|| format!("cannot write {shown}"))?;
     let size = ByteSize(wasm.bytes().len() as u64);
     output::line(format!("Wrote {shown} ({size})"))?;
-    check_and_report(file, Cases::find(project).as_deref()).await
+    // Some rules are for the files of a library, which only its folder has.
+    let plugin = if language == Language::Markdown { project } else { file };
+    check_and_report(plugin, Cases::find(project).as_deref()).await
 }
