@@ -1,4 +1,4 @@
-import { plugin, prompt, resource } from "./prompthost.ts";
+import { plugin, prompt, resource } from "prompthost";
 
 const name = {
   description: "Whom to greet.",
@@ -22,7 +22,7 @@ export const greeting = resource({
   run: ({ name }) => `Hello, ${name}!`,
 });
 
-export const { manifest, prompts, resources, completions } = plugin({
+export default plugin({
   name: "typescript-example",
   version: "0.1.0",
   description: "Greets people.",

@@ -1,0 +1,3 @@
+import structuredClone from "core-js-pure/actual/structured-clone.js";
+
+Object.assign(globalThis, { structuredClone });

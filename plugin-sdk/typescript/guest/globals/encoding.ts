@@ -1,0 +1,3 @@
+import { TextDecoder, TextEncoder } from "../encoding.ts";
+
+Object.assign(globalThis, { TextDecoder, TextEncoder });

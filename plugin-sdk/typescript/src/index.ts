@@ -1,0 +1,18 @@
+export type { Argument, Completer, Query, Ranking, Values } from "./arguments.ts";
+export { ranked } from "./arguments.ts";
+export { type Context, publicUri } from "./call.ts";
+export type { Annotations, Icon, Meta, ResourceInfo } from "./contract.ts";
+export type { Plugin } from "./description.ts";
+export { Failure, type FailureKind } from "./failure.ts";
+export * as fs from "./fs.ts";
+export * as git from "./git.ts";
+export * as http from "./http.ts";
+export type { Content, Message, Question, Rendering, Reply } from "./messages.ts";
+export { ask, assistant, audio, embed, image, inline, link, user } from "./messages.ts";
+export { type Exports, plugin } from "./plugin.ts";
+export { type Prompt, prompt } from "./prompts.ts";
+export { type Page, type Reading, type Resource, resource } from "./resources.ts";
+export { type Setting, type Settings, settings } from "./settings.ts";
+export { type Skill, skill } from "./skills.ts";
+export { uri, url } from "./uri.ts";
+export { type Want, want } from "./wants.ts";
