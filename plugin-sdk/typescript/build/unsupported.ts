@@ -49,33 +49,40 @@ function nameOf(library: string): string {
 }
 
 function isNative(library: string): boolean {
+  if (globSync(["**/binding.gyp", "**/*.node"], { cwd: library }).length > 0) return true;
+  // Add-ons in Rust keep their binaries in other packages.
   const manifest = `${library}/package.json`;
-  const { napi, gypfile } = existsSync(manifest)
-    ? JSON.parse(readFileSync(manifest, "utf8"))
-    : ({} as never);
-  return (
-    Boolean(napi || gypfile) || globSync(["binding.gyp", "**/*.node"], { cwd: library }).length > 0
-  );
+  return existsSync(manifest) && "napi" in JSON.parse(readFileSync(manifest, "utf8"));
 }
 
-/** One of the bundler's errors. Those of one library with one cause come out the same. */
-export function explained({ text, location }: Message): string {
-  const place = location ? `${location.file}:${location.line}` : "plugin.ts";
-  const library = libraryOf(place);
-  if (library && isNative(library)) {
-    const fix = "use a library in plain JavaScript";
-    return `${nameOf(library)} cannot work in a plugin: it is a native add-on; ${fix}`;
+/** The bundler's errors, with one for each library that cannot work. */
+export function explained(errors: Message[]): string[] {
+  const lines: string[] = [];
+  const needs = new Map<string, Set<string>>();
+  for (const { text, location } of errors) {
+    const place = location ? `${location.file}:${location.line}` : "plugin.ts";
+    const path = /^Could not resolve "(.*)"$/.exec(text)?.[1] ?? "";
+    const module = path.replace(/^node:|\/.*/g, "");
+    const library = libraryOf(place);
+    if (library && (isBuiltin(path) || needs.has(library) || isNative(library))) {
+      const modules = needs.get(library) ?? new Set();
+      needs.set(library, isBuiltin(path) ? modules.add(module) : modules);
+    } else if (isBuiltin(path)) {
+      const fix = MODULES[module] ?? "use a library that runs in browsers";
+      lines.push(`${place}: a plugin has none of Node's modules, such as ${path}; ${fix}`);
+    } else if (/^[\w@]/.test(path)) {
+      lines.push(`${place}: ${path} is not installed; install it with npm`);
+    } else {
+      lines.push(`${place}: ${text}`);
+    }
   }
-  const path = /^Could not resolve "(.*)"$/.exec(text)?.[1];
-  if (path && isBuiltin(path)) {
-    const name = path.replace(/^node:|\/.*/g, "");
-    const fix = MODULES[name] ?? "use a library that runs in browsers";
-    if (!library) return `${place}: a plugin has none of Node's modules, such as ${path}; ${fix}`;
-    return `${nameOf(library)} cannot work in a plugin: it needs Node's module ${name}; ${fix}`;
+  for (const [library, modules] of needs) {
+    const why = isNative(library)
+      ? "it is a native add-on"
+      : `it needs Node's own ${[...modules].join(", ")}`;
+    lines.push(`${nameOf(library)} cannot work in a plugin: ${why}; use one that runs in browsers`);
   }
-  if (path === "./prompthost.ts") return `${place}: import the SDK from "prompthost"`;
-  if (path && !path.startsWith(".")) return `${place}: ${path} is not installed; run npm install`;
-  return `${place}: ${text}`;
+  return lines;
 }
 
 /** Has the bundler rename these globals, which tells them from text and from local names. */
@@ -94,8 +101,8 @@ export function absentGlobals(code: string, lines: LineTable): string[] {
       if (!place) continue;
       const library = libraryOf(place.file);
       const key = `${library ?? place.file} ${name}`;
-      // Code that asks whether a global is there can do without it.
-      if (test) tested.add(key);
+      // Code that asks whether a global is there can do without it. Of Intl, it asks about parts.
+      if (test && name !== "Intl") tested.add(key);
       const at = `${place.file}:${place.line}`;
       const user = library ? `${nameOf(library)} (${at})` : at;
       const warning = `${user} uses ${name}, which a plugin lacks, and fails if it gets there`;

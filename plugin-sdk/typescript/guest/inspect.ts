@@ -9,6 +9,12 @@ export function framesOf(error: unknown): Frame[] {
   return error instanceof Error && __lineTable ? frames(error.stack, __lineTable) : [];
 }
 
+/** Clients see this, so a name counts only if it looks like one. */
+export function typeOf(error: Error): string {
+  const isOwn = error.name !== "Error" && /^[\w$]{1,60}$/.test(error.name);
+  return isOwn ? error.name : error.constructor.name;
+}
+
 const DEEPEST = 5;
 
 export function inspect(value: unknown, parents: unknown[] = []): string {
@@ -20,7 +26,8 @@ export function inspect(value: unknown, parents: unknown[] = []): string {
   const inner = (item: unknown) => inspect(item, [...parents, value]);
   if (value instanceof Error) {
     const cause = value.cause === undefined ? [] : [`caused by ${inner(value.cause)}`];
-    return [String(value), ...framesOf(value).map(printed), ...cause].join("\n");
+    const trace = framesOf(value).map(printed);
+    return [`${typeOf(value)}: ${value.message}`, ...trace, ...cause].join("\n");
   }
   if (value instanceof RegExp) return String(value);
   if ("toJSON" in value && typeof value.toJSON === "function") return inner(value.toJSON());

@@ -5,7 +5,7 @@ import { FAILURE_KINDS, Failure } from "../src/failure.ts";
 import { isThenable, type Later } from "../src/later.ts";
 import type { Exports } from "../src/plugin.ts";
 import { write, writeEarlyLines } from "./console.ts";
-import { framesOf, inspect } from "./inspect.ts";
+import { framesOf, inspect, typeOf } from "./inspect.ts";
 import { phase, runJobs, runUntil } from "./loop.ts";
 import { unhandled } from "./promise.ts";
 import { isAuthors } from "./trace.ts";
@@ -91,11 +91,6 @@ function failureOf(error: unknown) {
   const frame = thrown ?? framesOf(call.declaration).find(isAuthors);
   const place = frame ? ` at ${frame.file}:${frame.line}` : "";
   if (frame && !thrown) write("error", `  in what is declared${place}`);
-  return { kind: "internal", message: `it raised ${typeOf(error)}${place}` };
-}
-
-function typeOf(error: unknown): string {
-  if (!(error instanceof Error)) return "a value that is not an Error";
-  const isOwn = error.name !== "Error" && /^[\w$]{1,60}$/.test(error.name);
-  return isOwn ? error.name : error.constructor.name;
+  const type = error instanceof Error ? typeOf(error) : "a value that is not an Error";
+  return { kind: "internal", message: `it raised ${type}${place}` };
 }

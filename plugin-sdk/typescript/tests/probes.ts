@@ -88,6 +88,11 @@ const probes: Record<string, (backend: string) => unknown> = {
       atob(btoa("é")),
     ];
   },
+  sets: () => [
+    "a-b/c-d".split(/-|[[a-z]--[a-c]]/v),
+    /\/[\q{c\-}a-b]/gv.exec("a-b/c-d"),
+    /a/.constructor === RegExp,
+  ],
   urls() {
     const url = new URL("../b c/é?x=1#top", "https://Bücher.example:443/a/z/");
     url.searchParams.append("q", "a b&ü");

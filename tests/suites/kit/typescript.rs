@@ -254,10 +254,10 @@ fn a_denial_a_dead_backend_and_a_bug_look_different() {
     for (name, kind, logged) in [
         ("property", "TypeError", "'length' of undefined"),
         ("parsing", "SyntaxError", "secret"),
-        ("library", "ZodError", "node_modules/zod/"),
+        ("library", "ZodError", "ZodError: ["),
         ("afterAwait", "RangeError", "zero"),
-        ("inTimer", "SyntaxError", "bigint"),
-        ("ownClass", "Unplanned", "Error: secret"),
+        ("inTimer", "SyntaxError", "BigInt literal"),
+        ("ownClass", "Unplanned", "Unplanned: secret"),
         ("number", "RangeError", "toLocaleString cannot"),
         ("bigint", "RangeError", "toLocaleString cannot"),
         ("date", "RangeError", "toLocaleDateString cannot"),
@@ -317,7 +317,7 @@ fn what_cannot_work_is_named_at_build_time() {
     assert_mentions(
         &build("import 'spawner';\nimport 'node:fs';\nimport 'addon';\nimport 'absent';"),
         &[
-            "the library spawner cannot work in a plugin: it needs Node's module child_process",
+            "the library spawner cannot work in a plugin: it needs Node's own child_process",
             "plugin.ts:2: a plugin has none of Node's modules, such as node:fs",
             "import { fs } from \"prompthost\"",
             "the library addon cannot work in a plugin: it is a native add-on",
