@@ -14,7 +14,8 @@ const SDK_IN_PROJECT = relative(".", SDK);
 const GLOBALS = {
   regexp: /["'`][dgimsy]*v[dgimsy]*["'`]/,
   encoding: /\bText(En|De)coder\b/,
-  url: /\bURL(SearchParams)?\b/,
+  // In code a space comes before it only after a keyword, unlike in a description.
+  url: /((?<! )|\b(new|instanceof|typeof|extends|return) )\bURL\b|\bURLSearchParams\b/,
   clone: /\bstructuredClone\b/,
   timers: /\b(set|clear)(Timeout|Interval)\b/,
   events: /\b(Abort(Controller|Signal)|EventTarget)\b/,

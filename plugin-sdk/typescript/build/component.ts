@@ -32,7 +32,6 @@ export async function component(bundle: Bundle): Promise<Uint8Array> {
       witPath: wit.path,
       jsSource: bundle.code,
       sync: true,
-      optSize: !!process.env.OPTSIZE,
     });
     return borrowing(built.component);
   } catch (error) {

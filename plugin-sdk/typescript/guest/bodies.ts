@@ -1,5 +1,6 @@
 // `Request` and `Response`. A body is always held whole.
 
+import { normalUrl } from "./address.ts";
 import { bytesOf, joined, TextDecoder, TextEncoder } from "./encoding.ts";
 import { Headers, type HeadersInit } from "./headers.ts";
 
@@ -10,8 +11,8 @@ function held(source: Source | undefined, headers: Headers): Held {
   if (source === undefined || source === null) return null;
   if (source instanceof ArrayBuffer || ArrayBuffer.isView(source)) return bytesOf(source).slice();
   if (typeof source === "object" && "getReader" in source) return source;
-  const type =
-    source instanceof URLSearchParams ? "application/x-www-form-urlencoded" : "text/plain";
+  const isForm = typeof URLSearchParams === "function" && source instanceof URLSearchParams;
+  const type = isForm ? "application/x-www-form-urlencoded" : "text/plain";
   if (!headers.has("content-type")) headers.set("content-type", `${type};charset=UTF-8`);
   return new TextEncoder().encode(String(source));
 }
@@ -83,7 +84,7 @@ export class Request extends Body {
   constructor(input: string | URL | Request, init: RequestInit = {}) {
     const from = input instanceof Request ? input : undefined;
     super(init.body ?? from, init.headers ?? from?.headers);
-    this.url = from?.url ?? new URL(String(input)).href;
+    this.url = from?.url ?? normalUrl(String(input));
     this.method = (init.method ?? from?.method ?? "GET").toUpperCase();
     this.signal = init.signal ?? from?.signal ?? new AbortController().signal;
   }

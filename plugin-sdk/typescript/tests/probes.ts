@@ -110,7 +110,7 @@ const probes: Record<string, (backend: string) => unknown> = {
   },
   async requests(backend) {
     const text = async (answer: Promise<Response>) => (await answer).text();
-    const response = await fetch(`${backend}/é?q=a b#top`);
+    const response = await fetch(`${backend}/a/./../é%41/?q=a b&c[]=<1>#top`);
     const copy = response.clone();
     const chunks = await Array.fromAsync(copy.body as ReadableStream<Uint8Array>);
     return [

@@ -3,7 +3,6 @@ import { Headers } from "../headers.ts";
 import { send } from "../host/http.ts";
 import { needCall } from "../loop.ts";
 import "./events.ts";
-import "./url.ts";
 
 async function fetch(input: string | URL | Request, init?: RequestInit): Promise<Response> {
   needCall("fetch");
