@@ -32,10 +32,14 @@ export async function component(bundle: Bundle): Promise<Uint8Array> {
       witPath: wit.path,
       jsSource: bundle.code,
       sync: true,
+      // A build takes a third less time with the smaller engine, and a call a sixth more.
+      optSize: true,
     });
     return borrowing(built.component);
   } catch (error) {
-    const thrown = /module evaluation: (.*?)(\n +at .*)?$/s.exec((error as Error).message);
+    const thrown = /module evaluation: (?:Error: )?(.*?)(\n +at .*)?$/s.exec(
+      (error as Error).message,
+    );
     if (!thrown) throw error;
     const trace = frames(thrown[2], bundle.lines).map(printed);
     throw new Refusal([`the plugin's top level failed: ${thrown[1]}`, ...trace].join("\n"));

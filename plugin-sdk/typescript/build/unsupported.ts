@@ -30,7 +30,7 @@ const GLOBALS: Record<string, string> = {
   Intl: "use a library that brings its own locale data",
   Temporal: "use `Date` or a library",
   process: "take values from settings",
-  Buffer: "use `Uint8Array`",
+  Buffer: "use `Uint8Array`, or set `globalThis.Buffer` from the npm package `buffer`",
   Blob: "use `Uint8Array`",
   FormData: "send `URLSearchParams` or JSON",
   WebAssembly: "use a library in plain JavaScript",

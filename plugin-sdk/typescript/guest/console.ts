@@ -35,6 +35,13 @@ const at =
   (...values: unknown[]) =>
     write(level, format(values));
 
+const starts = new Map<string, number>();
+const counts = new Map<string, number>();
+
+function timeLog(label = "default"): void {
+  write("info", `${label}: ${Date.now() - (starts.get(label) ?? Date.now())} ms`);
+}
+
 export const console = {
   debug: at("debug"),
   trace: at("debug"),
@@ -42,6 +49,16 @@ export const console = {
   info: at("info"),
   dir: at("info"),
   table: at("info"),
+  group: at("info"),
+  groupCollapsed: at("info"),
+  groupEnd() {},
+  time: (label = "default") => void starts.set(label, Date.now()),
+  timeLog,
+  timeEnd: timeLog,
+  count(label = "default") {
+    counts.set(label, (counts.get(label) ?? 0) + 1);
+    write("info", `${label}: ${counts.get(label)}`);
+  },
   warn: at("warn"),
   error: at("error"),
   assert(holds: unknown, ...values: unknown[]) {

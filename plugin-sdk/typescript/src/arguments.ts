@@ -56,7 +56,7 @@ export interface Query {
 }
 
 /** Gives every possible value, of which the host keeps those that match, or else a ranking. */
-export type Completer = (query: Query, context?: Context) => Later<readonly string[] | Ranking>;
+export type Completer = (query: Query, context: Context) => Later<readonly string[] | Ranking>;
 
 export interface Ranking {
   values: readonly string[];

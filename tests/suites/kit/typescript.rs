@@ -23,7 +23,7 @@ fn copy(folder: &str, project: &Project) -> PathBuf {
 }
 
 fn run_with_node(project: &Project, mut command: Command) -> Outcome {
-    let path = Outcome::of(&mut Command::new(root().join("tests/suites/kit/path"))).exits(0);
+    let path = script(&["path"]);
     // No two builds give the same bytes, so the shared cache would only grow.
     command.env("PROMPTHOST_CACHE", project.path("cache"));
     Outcome::of(command.env("PATH", path.stdout))
@@ -298,6 +298,7 @@ fn what_cannot_work_is_named_at_build_time() {
     let copy = copy(TRACKER, &project);
     let library = |name: &str, file: &str, text: &str| {
         project.write(&format!("copy/node_modules/{name}/{file}"), text);
+        project.write(&format!("copy/node_modules/{name}/package.json"), "{}");
     };
     library("spawner", "index.js", "require('child_process')");
     library("addon", "index.js", "require('./addon.node')");
