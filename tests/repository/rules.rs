@@ -19,10 +19,11 @@ fn nothing_is_shared_by_a_link_or_a_path_attribute() {
         assert!(!attribute.is_match(&read(&file)), "{file} has #[path]");
     }
     // A package can hold no file from outside its folder.
-    assert!(
-        read("plugin-sdk/rust/wit/plugin.wit") == read("wit/plugin.wit"),
-        "copy the contract again"
-    );
+    let copies = files(&["plugin-sdk/*/plugin.wit"]);
+    assert_eq!(copies.len(), 3);
+    for copy in copies {
+        assert!(read(&copy) == read("wit/plugin.wit"), "copy the contract to {copy} again");
+    }
 }
 
 #[test]

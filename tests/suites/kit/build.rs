@@ -26,7 +26,7 @@ fn a_missing_tool_is_named_with_its_install_command() {
     for (language, words) in [
         ("rust", ["cargo is not installed", "sh.rustup.rs"]),
         ("python", ["componentize-py is not", "pip install -r"]),
-        ("typescript", ["jco is not installed", "npm install"]),
+        ("typescript", ["node is not installed", "nodejs.org"]),
     ] {
         assert_mentions(&build_bare(&project, language).exits(1).stderr, &words);
     }
@@ -50,9 +50,10 @@ fn a_failed_build_shows_the_tools_words_and_keeps_the_last_component() {
     project.run(&["new", "a", "--lang", "typescript"]).exits(0);
     let last = project.write("a/a.wasm", "the last build");
     let half_done = r#"for out; do :; done; echo half >"$out"; echo "bad syntax" >&2; exit 3"#;
-    script(&project, "a/node_modules/.bin/jco", half_done);
-    let failed = project.run(&["build", "a"]).exits(1);
-    assert_mentions(&failed.stderr, &["bad syntax", "jco failed"]);
+    script(&project, "bin/node", half_done);
+    let mut build = project.command(&["build", "a"]);
+    let failed = Outcome::of(build.env("PATH", project.path("bin"))).exits(1);
+    assert_mentions(&failed.stderr, &["bad syntax", "node failed"]);
     assert_eq!(fs::read_to_string(last).unwrap(), "the last build");
 }
 

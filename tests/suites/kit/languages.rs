@@ -37,6 +37,11 @@ fn every_starter_builds_and_one_server_serves_them_all() {
     for (language, test, passed) in LANGUAGES {
         let name = format!("in-{language}");
         project.run(&["new", &name, "--lang", language]).exits(0);
+        if language == "typescript" {
+            let mut install = Command::new("npm");
+            install.args(["install", "--no-audit", "--no-fund"]);
+            run(install, &name);
+        }
         let mut command = Command::new(test[0]);
         command.args(&test[1..]).env("PYTHONPATH", ".prompthost");
         let tested = run(command, &name);
