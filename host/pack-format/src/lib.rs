@@ -42,6 +42,9 @@ pub enum Entry {
     Skills,
     /// A prompt's front matter as it was written, by its name. Only the host reads it.
     FrontMatter,
+    /// The paths of the files behind the description's prompts, then of those behind its resources.
+    /// Only the host reads it.
+    Paths,
 }
 
 impl Entry {

@@ -87,6 +87,17 @@ pub fn library_in(component: &[u8]) -> Option<Range<usize>> {
     is_ours.then(|| end - library.data.len()..end)
 }
 
+/// Whether a component looks like a packed library, whichever release made it.
+pub fn looks_packed(component: &[u8]) -> bool {
+    let mut payloads = Parser::new(0).parse_all(component).map_while(Result::ok);
+    payloads.any(|payload| match payload {
+        Payload::ExportSection(exports) => {
+            (exports.into_iter().map_while(Result::ok)).any(|it| it.name == COPY_FUNCTION)
+        }
+        _ => false,
+    })
+}
+
 /// The parser's offsets are into a slice, so they fit.
 fn indices(offsets: Range<u64>) -> Range<usize> {
     offsets.start as usize..offsets.end as usize

@@ -55,6 +55,9 @@ pub fn write(library: &Library) -> anyhow::Result<Vec<u8>> {
         skills.push(uri);
     }
     table.insert(Entry::Skills, "", &skills)?;
+    let paths = library.prompts.values().map(|(path, _)| path);
+    let paths = paths.chain(library.resources.values().map(|(path, _)| path));
+    table.insert(Entry::Paths, "", &Vec::from_iter(paths))?;
     Ok(table.bytes)
 }
 
@@ -70,7 +73,7 @@ impl Table {
         let named =
             prompts.len() + with_keys.count() + library.templates.len() + library.resources.len();
         // At most half full, so that a lookup seldom tries a second slot.
-        let slots = (2 * (named + library.skills.len() + 2)).next_power_of_two();
+        let slots = (2 * (named + library.skills.len() + 3)).next_power_of_two();
         let bodies = prompts.values().map(|(_, draft)| draft.body.len());
         let contents: usize = bodies
             .chain(files.values().map(|file| file.bytes.len()))

@@ -2,7 +2,8 @@
 //!
 //! `walk` finds the files, `layout` chooses among them, `library` reads those, `image` writes the
 //! result as one table, and `component` puts that table into a prebuilt runtime. Nothing but the
-//! files' relative paths and contents reaches the output, so it is reproducible.
+//! files' relative paths and contents reaches the output, so it is reproducible. `unpack` reads
+//! such a table back as files, for whoever reviews the plugin.
 
 mod account;
 mod argument;
@@ -27,11 +28,13 @@ mod secrets;
 mod selection;
 mod settings;
 mod skill;
+mod slots;
 mod snapshot;
 mod source;
 mod summary;
 mod table;
 mod template;
+mod unpack;
 mod volume;
 mod walk;
 
@@ -49,6 +52,7 @@ pub use self::{
     report::{MANIFEST, Remark, Report},
     selection::{Audience, Layout, Selection},
     table::Table,
+    unpack::{Opaque, SourceFile, Stated, Unpacked, unpack},
     volume::{Blob, Content, Disk, FILE_SIZE, Kind, Volume},
     walk::Tree,
 };
