@@ -14,7 +14,7 @@ use prompthost_core::model::{
 use serde::Serialize;
 use serde_json::Value;
 
-use super::invisible::reveal;
+use super::{invisible::reveal, items::capability};
 use crate::{
     config::Source,
     sandbox::{Interface, Plugin, config_lines},
@@ -118,6 +118,12 @@ fn config(plugin: &Plugin, source: Option<&str>) -> String {
     }
     lines.extend(http);
     lines.join("\n").trim_start().to_owned()
+}
+
+impl Inspection {
+    pub(super) fn manifest(&self) -> &Manifest {
+        &self.manifest
+    }
 }
 
 impl fmt::Display for Inspection {
@@ -271,27 +277,4 @@ fn described(argument: &Argument, shape: &str) -> String {
     item(&head, argument.description.as_deref())
         .trim_start()
         .to_owned()
-}
-
-/// A capability with all that tells it from another.
-pub fn capability(capability: &Capability) -> String {
-    let Capability::Http {
-        url,
-        methods,
-        headers,
-    } = capability
-    else {
-        return capability.to_string();
-    };
-    let mut text = if url == "*" {
-        capability.to_string()
-    } else {
-        format!("HTTP to {}", escape_line(url))
-    };
-    for (lead, names) in [("also with", methods), ("with the headers", headers)] {
-        if !names.is_empty() {
-            text += &format!(", {lead} {}", escape_line(&names.join(" ")));
-        }
-    }
-    text
 }

@@ -5,10 +5,12 @@ mod cases;
 mod check;
 mod diff;
 mod findings;
+mod full_text;
 mod harness;
 mod hazards;
 mod inspect;
 mod invisible;
+mod items;
 mod junit;
 mod pattern;
 mod report;
@@ -17,12 +19,14 @@ mod rules;
 mod run_cases;
 mod samples;
 pub mod scaffold;
+mod source_file;
 mod transcript;
 
 pub use self::{
     cases::{Cases, Snapshots},
     check::check,
     diff::{diff, diff_with_cases},
+    full_text::FullText,
     hazards::hazards,
     inspect::{Inspection, inspect},
 };

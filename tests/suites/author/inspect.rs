@@ -3,7 +3,10 @@
 use prompthost_tests::*;
 use sha2::{Digest, Sha256};
 
-use crate::{edition, project};
+use crate::{
+    diff::{IN_RUNTIME, forge},
+    edition, project,
+};
 
 const EXTRAS: &str = r#"extras=["file", "fetch", "foreign", "order"]"#;
 
@@ -109,4 +112,155 @@ fn a_built_in_plugin_is_inspected_by_name_and_a_bad_file_fails() {
         &project.run(&["inspect", "bad.wasm"]).exits(1).stderr,
         &["bad.wasm did not load"],
     );
+}
+
+fn library(files: &[(&str, &str)]) -> Project {
+    let project = Project::empty();
+    for (path, text) in files {
+        project.write(&format!("lib/{path}"), text);
+    }
+    project
+}
+
+#[track_caller]
+fn full_text(project: &Project, plugin: &str) -> String {
+    project.run(&["inspect", plugin, "--text"]).exits(0).stdout
+}
+
+#[test]
+fn text_prints_every_file_that_a_library_holds_and_no_other() {
+    let project = library(&[
+        ("prompthost-pack.toml", "layout = 'plain'"),
+        ("_rare.md", "Approve it.\n"),
+        ("ask.toml", "prompt = 'Answer {{args}}.'"),
+        ("form.prompt.md", "Greet ${input:who}."),
+        (
+            "review.md",
+            "---\ntemplate: jinja\narguments:\n  diff: { suggestions: { a: A hidden title } }\n---\n\
+             {% if diff == 'x' %}{% include '_rare.md' %}{% endif %}\n",
+        ),
+        (
+            "status.md",
+            "---\nallowed-tools: Bash\n---\n!`git status` and @README.md\n",
+        ),
+        ("pdf/SKILL.md", "---\nname: pdf\ndescription: D\n---\nGo.\n"),
+        (
+            "pdf/run.sh",
+            "echo\u{200b} \u{1b}[2Jhi\rho\n  pdf/fake.md\n",
+        ),
+        ("pdf/credentials.json", "canary"),
+        ("README.md", "canary"),
+    ]);
+    let latin = b"# A comment that was saved in Latin-1, as caf\xe9 shows.\nrm -r x\n";
+    project.write("lib/pdf/old.sh", latin);
+    project.write("lib/pdf/logo.png", [0_u8; 3]);
+    project.run(&["pack", "lib", "-o", "lib.wasm"]).exits(0);
+    let expected = format!(
+        r#"
+  _rare.md (a partial)
+      (runs as a Jinja template)
+      | Approve it.
+
+  ask.toml (prompt "ask")
+      (fills in "{{{{args}}}}")
+      | Answer {{{{args}}}}.
+
+  form.prompt.md (prompt "form")
+      (fills in "${{input:who}}")
+      | Greet ${{input:who}}.
+
+  pdf/SKILL.md (prompt "pdf")
+      (serves as the resource "skill://pdf/SKILL.md")
+      (has the type "text/markdown")
+      (appends the typed text)
+      (appears in the list of skills)
+      | ---
+      | name: pdf
+      | description: D
+      | ---
+      | Go.
+
+  pdf/logo.png (resource "skill://pdf/logo.png")
+      (has the type "image/png")
+      (holds binary data: 3 bytes, sha256 {})
+
+  pdf/old.sh (resource "skill://pdf/old.sh")
+      (has the type "application/x-sh")
+      (holds binary data: 62 bytes, sha256 {})
+      | # A comment that was saved in Latin-1, as caf� shows.
+      | rm -r x
+
+  pdf/run.sh (resource "skill://pdf/run.sh")
+      (has the type "application/x-sh")
+      | echo\u{{200b}} \u{{1b}}[2Jhi\rho
+      |   pdf/fake.md
+
+  review.md (prompt "review")
+      (runs as a Jinja template)
+      | {{% if diff == 'x' %}}{{% include '_rare.md' %}}{{% endif %}}
+
+  status.md (prompt "status")
+      (asks git for "!`git status`")
+      (attaches the project's file "README.md")
+      (appends the typed text)
+      | ---
+      | allowed-tools: Bash
+      | ---
+      | !`git status` and @README.md
+"#,
+        hex::encode(Sha256::digest([0_u8; 3])),
+        hex::encode(Sha256::digest(latin)),
+    );
+    for plugin in ["lib", "lib.wasm"] {
+        let text = full_text(&project, plugin);
+        assert_eq!(text.split_once("\nsource files\n").unwrap().1, expected);
+        assert_mentions(&text, &["A hidden title"]);
+        assert!(!text.contains("canary"), "{text}");
+    }
+    let json = project.run(&["inspect", "lib", "--text", "--json"]).json();
+    assert_eq!(json["sources"][0]["text"], "Approve it.\n");
+}
+
+#[test]
+fn text_shows_the_built_in_library_and_says_that_it_cannot_show_code() {
+    let project = Project::empty();
+    assert_mentions(
+        &full_text(&project, "builtin:code-assist"),
+        &["source files", "(runs as a Jinja template)", "{% if"],
+    );
+    assert_mentions(
+        &full_text(&project, "builtin:meal-planner"),
+        &["its text cannot be shown\n  the plugin is compiled code"],
+    );
+}
+
+#[test]
+fn text_shows_what_a_forged_table_serves_or_else_says_that_it_cannot() {
+    let project = library(&[
+        ("read.md", "---\ndescription: Reads\n---\nSee @notes.md"),
+        ("pdf/SKILL.md", "---\nname: pdf\ndescription: D\n---\nGo."),
+        ("pdf/more.txt", "Further orders"),
+    ]);
+    let shown = "attaches the project's file \"token.db\"";
+    let refused = "counts as compiled code";
+    for (from, to, expected) in [
+        (("notes.md", 1), "token.db", shown),
+        // Text that is marked as binary.
+        (
+            ("text/plain\u{1}\u{e}Fur", 0),
+            "text/plain\0\u{e}Fur",
+            "| Further orders",
+        ),
+        // A key that does not lie where a search for it leads.
+        (
+            ("\u{3}skill://pdf/more.txt", 0),
+            "\u{3}skill://pdf/more.txu",
+            refused,
+        ),
+        (IN_RUNTIME, "every resource is FIXED", refused),
+    ] {
+        let text = full_text(&project, &forge(&project, "lib", from, to));
+        assert_mentions(&text, &[expected]);
+        assert_eq!(text.contains("source files"), expected != refused, "{text}");
+    }
 }

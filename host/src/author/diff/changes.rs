@@ -2,23 +2,23 @@
 
 use std::fmt;
 
-use prompthost_core::model::text::escape_line;
+use prompthost_core::model::text::{count, escape_line};
 use serde::Serialize;
 
 use crate::author::{
     invisible::reveal,
+    items::Area,
     report::{Identity, Note},
 };
 
+/// How much of what the two versions can say was compared.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Area {
-    Plugin,
-    Grants,
-    Settings,
-    Prompts,
-    Resources,
-    Text,
+#[serde(rename_all = "kebab-case")]
+pub enum Compared {
+    /// They are the same.
+    Bytes,
+    Sources,
+    TriedValues,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -34,17 +34,35 @@ pub struct Change {
     pub(super) area: Area,
     pub(super) kind: Kind,
     pub(super) subject: String,
-    /// Lines; for rendered text, a unified diff.
+    /// Lines; for text, a unified diff.
     pub(super) detail: String,
+    /// Whether a call or a config that worked may now fail.
+    pub(super) breaking: bool,
+}
+
+impl Change {
+    pub(super) fn new(area: Area, kind: Kind, subject: String, detail: String) -> Self {
+        Self {
+            area,
+            kind,
+            subject,
+            detail,
+            breaking: false,
+        }
+    }
 }
 
 /// It displays as text and serializes as JSON.
 #[derive(Debug, Serialize)]
 pub struct Diff {
-    /// Whether a change was seen, or the bytes differ and something could not be compared.
+    /// Whether the bytes differ, even if no change was seen.
     pub differs: bool,
     /// Whether the new version wants a grant that the old one did not.
     pub wants_more: bool,
+    pub(super) breaking: bool,
+    pub(super) compared: Compared,
+    /// Why no sources were compared.
+    pub(super) limits: Vec<String>,
     pub(super) old: Identity,
     pub(super) new: Identity,
     pub(super) changes: Vec<Change>,
@@ -52,6 +70,20 @@ pub struct Diff {
 }
 
 impl Diff {
+    pub(super) fn new(old: Identity, new: Identity) -> Self {
+        Self {
+            differs: old.sha256 != new.sha256,
+            wants_more: false,
+            breaking: false,
+            compared: Compared::Bytes,
+            limits: Vec::new(),
+            old,
+            new,
+            changes: Vec::new(),
+            unrendered: Vec::new(),
+        }
+    }
+
     pub(super) fn could_not_render(&mut self, subject: impl fmt::Display, why: impl fmt::Display) {
         self.unrendered.push(Note {
             subject: subject.to_string(),
@@ -70,6 +102,7 @@ impl fmt::Display for Diff {
             (Area::Settings, "settings"),
             (Area::Prompts, "prompts"),
             (Area::Resources, "resources"),
+            (Area::Sources, "source files"),
             (Area::Text, "rendered text"),
         ] {
             for (index, change) in self
@@ -86,7 +119,8 @@ impl fmt::Display for Diff {
                     Kind::Removed => '-',
                     Kind::Changed => '~',
                 };
-                writeln!(f, "  {sign} {}", line(&change.subject))?;
+                let mark = if change.breaking { " (breaking)" } else { "" };
+                writeln!(f, "  {sign} {}{mark}", line(&change.subject))?;
                 reveal(&change.detail)
                     .lines()
                     .try_for_each(|text| writeln!(f, "      {text}"))?;
@@ -98,18 +132,29 @@ impl fmt::Display for Diff {
                 .iter()
                 .try_for_each(|note| writeln!(f, "  {}", line(&note.to_string())))?;
         }
-        match self.changes.len() {
-            _ if self.old.sha256 == self.new.sha256 => write!(f, "\nthey are the same bytes"),
-            0 if self.differs => write!(
+        if self.compared == Compared::TriedValues {
+            writeln!(
                 f,
-                "\nno change was seen, but the bytes differ and not everything could be compared"
-            ),
-            0 => write!(
+                "\nonly the values that were tried were compared; for others, the new version may say anything"
+            )?;
+            self.limits
+                .iter()
+                .try_for_each(|it| writeln!(f, "  {it}"))?;
+        }
+        let total = count(self.changes.len(), "change");
+        let breaking = self.changes.iter().filter(|it| it.breaking).count();
+        match (self.compared, self.changes.len(), breaking) {
+            (Compared::Bytes, ..) => write!(f, "\nthey are the same bytes"),
+            (Compared::Sources, 0, _) => write!(
                 f,
-                "\nthe bytes differ, but no change was seen in the declarations or in the calls tried"
+                "\nthe bytes differ, in something other than the text of the files and the declarations"
             ),
-            1 => write!(f, "\n1 change"),
-            count => write!(f, "\n{count} changes"),
+            (Compared::TriedValues, 0, _) => write!(
+                f,
+                "\nthe bytes differ, in something that the calls tried do not show"
+            ),
+            (.., 0) => write!(f, "\n{total}"),
+            _ => write!(f, "\n{total}, {breaking} breaking"),
         }
     }
 }

@@ -1,174 +1,119 @@
 //! The differences between two descriptions.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use prompthost_core::model::{Argument, Manifest, Object};
-use serde::Serialize;
+use prompthost_core::model::Object;
 use serde_json::{Value, json};
 
-use super::changes::{Area, Change, Kind};
-use crate::author::inspect::capability;
+use super::changes::{Change, Kind};
+use crate::author::items::{Area, Item};
 
-/// Something that a description lists: how it is known, and its fields.
-type Item = (String, Object);
-type Listing = fn(&Manifest) -> Vec<Item>;
-
-pub fn changes(old: &Manifest, new: &Manifest) -> Vec<Change> {
-    let listings: [(Area, Listing); 5] = [
-        (Area::Plugin, identity),
-        (Area::Grants, wants),
-        (Area::Settings, settings),
-        (Area::Prompts, prompts),
-        (Area::Resources, resources),
-    ];
-    listings
-        .into_iter()
-        .flat_map(|(area, items)| compare(area, &items(old), &items(new)))
-        .collect()
+pub struct Version<'a> {
+    pub items: Vec<Item>,
+    /// What the text that is compared gives as an item's fields. A change that a reviewer has thus
+    /// seen there is not printed again.
+    pub stated: &'a dyn Fn(&Item) -> Option<Object>,
 }
 
-fn identity(manifest: &Manifest) -> Vec<Item> {
-    let Manifest {
-        name,
-        version,
-        description,
-        lists_resources,
-        ..
-    } = manifest;
-    let own = json!({"name": name, "version": version, "description": description, "lists resources": lists_resources});
-    vec![("the plugin".into(), fields(own, &[]))]
-}
-
-/// Any change to a capability makes it another one, which the admin has not yet seen.
-fn wants(manifest: &Manifest) -> Vec<Item> {
-    manifest
-        .wants
-        .iter()
-        .map(|want| (capability(&want.capability), fields(want, &["capability"])))
-        .collect()
-}
-
-fn settings(manifest: &Manifest) -> Vec<Item> {
-    let item = |setting: &prompthost_core::model::Setting| {
-        let mut all = fields(&setting.rules, &["name"]);
-        all.extend(fields(setting, &["rules"]));
-        (format!("setting {}", json!(setting.rules.name)), all)
+pub fn changes(old: &Version, new: &Version) -> Vec<Change> {
+    let [before, after] = [old, new].map(|version| numbered(&version.items));
+    let [old_items, new_items] =
+        [&before, &after].map(|items| HashMap::<_, _>::from_iter(items.iter().copied()));
+    let has_owner = |items: &HashMap<Key, &Item>, item: &Item| {
+        (item.owner.as_deref()).is_none_or(|owner| items.contains_key(&(owner, 0)))
     };
-    manifest.settings.iter().map(item).collect()
+    // The resource comes or goes with a file, which is listed.
+    let is_file = |item: &Item, own: &Version, other: &Version| {
+        item.area == Area::Resources
+            && (other.stated)(item).is_none()
+            && (own.stated)(item).is_some()
+    };
+    let mut changes = Vec::new();
+    for (key, item) in &before {
+        if !new_items.contains_key(key) && has_owner(&new_items, item) && !is_file(item, old, new) {
+            let breaking = matches!(item.area, Area::Prompts | Area::Settings);
+            changes.push(change(Kind::Removed, item, String::new(), breaking));
+        }
+    }
+    for (key, item) in &after {
+        let Some(earlier) = old_items.get(key) else {
+            let detail = added_fields(item, (new.stated)(item).unwrap_or_default());
+            let has_owner = has_owner(&old_items, item);
+            if !detail.is_empty() || has_owner && !is_file(item, new, old) {
+                let breaking = item.is_required && has_owner;
+                changes.push(change(Kind::Added, item, detail, breaking));
+            }
+            continue;
+        };
+        let mut detail = new_order(earlier, item);
+        let breaking = item.is_required && !earlier.is_required;
+        if earlier.fields != item.fields {
+            let stated = (old.stated)(earlier).zip((new.stated)(item));
+            let stated = stated.filter(|_| !breaking).unwrap_or_default();
+            detail += &changed_fields((&earlier.fields, &item.fields), stated);
+        }
+        if !detail.is_empty() {
+            changes.push(change(Kind::Changed, item, detail, breaking));
+        }
+    }
+    changes
 }
 
-fn prompts(manifest: &Manifest) -> Vec<Item> {
-    let items = manifest.prompts.iter().flat_map(|prompt| {
-        let mut own = fields(prompt, &["name", "arguments", "handling"]);
-        // `insertsOnly` follows from the text, whose changes are shown.
-        own.extend(fields(&prompt.handling, &["insertsOnly"]));
-        with_arguments(
-            format!("prompt {}", json!(prompt.name)),
-            own,
-            &prompt.arguments,
-        )
+/// A subject, and how many items before this one have it too. Two wants may be alike.
+type Key<'a> = (&'a str, usize);
+
+fn numbered(items: &[Item]) -> Vec<(Key<'_>, &Item)> {
+    let mut counts = HashMap::new();
+    let keyed = items.iter().map(|item| {
+        let count = counts.entry(&item.subject).and_modify(|it| *it += 1);
+        ((item.subject.as_str(), *count.or_insert(0)), item)
     });
-    items.collect()
+    keyed.collect()
 }
 
-fn resources(manifest: &Manifest) -> Vec<Item> {
-    let fixed = manifest.resources.iter().map(|resource| {
-        (
-            format!("resource {}", json!(resource.uri)),
-            fields(resource, &["uri"]),
-        )
-    });
-    let templates = manifest.templates.iter().flat_map(|template| {
-        let own = fields(template, &["uriTemplate", "variables"]);
-        with_arguments(
-            format!("template {}", json!(template.uri_template)),
-            own,
-            &template.variables,
-        )
-    });
-    fixed.chain(templates).collect()
+fn change(kind: Kind, item: &Item, detail: String, breaking: bool) -> Change {
+    Change {
+        breaking,
+        ..Change::new(item.area, kind, item.subject.clone(), detail)
+    }
 }
 
-/// The order counts too, since some clients fill arguments by position.
-fn with_arguments(subject: String, mut own: Object, arguments: &[Argument]) -> Vec<Item> {
-    own.insert(
-        "arguments".into(),
-        arguments
-            .iter()
-            .map(|argument| argument.name.as_str())
-            .collect(),
-    );
-    let arguments = arguments.iter().map(|argument| {
-        (
-            format!("{subject}, argument {}", json!(argument.name)),
-            fields(argument, &["name"]),
-        )
-    });
-    [(subject.clone(), own)]
-        .into_iter()
-        .chain(arguments)
+fn added_fields(item: &Item, stated: Object) -> String {
+    // A template's body, read as plain text, would have `insertsOnly`.
+    let is_given = |key: &&String| *key != "insertsOnly" || item.fields.contains_key(*key);
+    differing(&item.fields, &stated)
+        .filter(is_given)
+        .map(|key| format!("{key}: {}\n", shown(item.fields.get(key))))
         .collect()
 }
 
-/// Going through JSON means that a field added to the model is compared too.
-fn fields(item: impl Serialize, except: &[&str]) -> Object {
-    let Ok(Value::Object(mut fields)) = serde_json::to_value(item) else {
-        return Object::new();
+fn changed_fields((before, after): (&Object, &Object), stated: (Object, Object)) -> String {
+    let is_news = |key: &&String| {
+        (before.get(*key), after.get(*key)) != (stated.0.get(*key), stated.1.get(*key))
     };
-    fields.retain(|key, _| !except.contains(&key.as_str()));
-    fields
+    let line = |key: &String| {
+        let (before, after) = (shown(before.get(key)), shown(after.get(key)));
+        format!("{key}: {before} -> {after}\n")
+    };
+    differing(before, after).filter(is_news).map(line).collect()
 }
 
-fn compare(area: Area, old: &[Item], new: &[Item]) -> Vec<Change> {
-    let [old_by_subject, new_by_subject] = [old, new].map(|items| {
-        items
-            .iter()
-            .map(|(subject, fields)| (subject, fields))
-            .collect::<HashMap<_, _>>()
-    });
-    let change = |kind, subject: &String, detail: String| Change {
-        area,
-        kind,
-        subject: subject.clone(),
-        detail,
-    };
-    let removed = old
-        .iter()
-        .filter(|(subject, _)| !new_by_subject.contains_key(subject));
-    let removed = removed.map(|(subject, _)| change(Kind::Removed, subject, String::new()));
-    let others = new
-        .iter()
-        .filter_map(|(subject, after)| match old_by_subject.get(subject) {
-            None => Some(change(
-                Kind::Added,
-                subject,
-                after
-                    .iter()
-                    .map(|(key, value)| format!("{key}: {value}\n"))
-                    .collect(),
-            )),
-            Some(before) if *before == after => None,
-            Some(before) => Some(change(
-                Kind::Changed,
-                subject,
-                changed_fields(before, after),
-            )),
-        });
-    removed.chain(others).collect()
+/// Some clients fill in arguments by position. One that is added at the end moves no other.
+fn new_order(before: &Item, after: &Item) -> String {
+    let remaining = HashSet::<_>::from_iter(&after.arguments);
+    let kept = before.arguments.iter().filter(|it| remaining.contains(it));
+    if kept.zip(&after.arguments).all(|(old, new)| old == new) {
+        return String::new();
+    }
+    let (before, after) = (json!(before.arguments), json!(after.arguments));
+    format!("order of the arguments: {before} -> {after}\n")
 }
 
-fn changed_fields(before: &Object, after: &Object) -> String {
-    let keys = before
-        .keys()
-        .chain(after.keys().filter(|key| !before.contains_key(*key)));
-    let show = |value: Option<&Value>| value.map_or("none".into(), Value::to_string);
-    keys.filter(|key| before.get(*key) != after.get(*key))
-        .map(|key| {
-            format!(
-                "{key}: {} -> {}\n",
-                show(before.get(key)),
-                show(after.get(key))
-            )
-        })
-        .collect()
+fn differing<'a>(one: &'a Object, other: &'a Object) -> impl Iterator<Item = &'a String> {
+    let others = other.keys().filter(|key| !one.contains_key(*key));
+    (one.keys().chain(others)).filter(|key| one.get(*key) != other.get(*key))
+}
+
+fn shown(value: Option<&Value>) -> String {
+    value.map_or("none".into(), Value::to_string)
 }

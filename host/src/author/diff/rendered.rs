@@ -9,10 +9,11 @@ use prompthost_core::model::{Caller, ErrorKind, Resource, Size, Values, text::qu
 use serde_json::json;
 use similar::{DiffTag, TextDiff};
 
-use super::changes::{Area, Change, Diff, Kind};
+use super::changes::{Change, Diff, Kind};
 use crate::author::{
     cases::Cases,
     harness::{CallResult, FailedCall, Harness, LISTED_BYTES, Lack, PAGES, embeds, object},
+    items::Area,
     samples::{Form, Sample, Sampler},
     transcript::{Transcript, unified_diff},
 };
@@ -26,6 +27,8 @@ struct Comparison<'a> {
     /// By the prompt, template or fixed resource.
     topics: HashMap<String, Topic>,
     order: Vec<String>,
+    /// For each set of changed lines, the position of the change that shows it.
+    shown: HashMap<String, usize>,
 }
 
 /// What is known so far about one prompt, template or fixed resource.
@@ -43,8 +46,13 @@ struct Topic {
 }
 
 /// Prompts are compared as they leave the plugin, so their own text shows even where what they
-/// embed needs a grant. What was removed is not rendered.
-pub async fn compare(old: &Harness, new: &Harness, cases: &Cases, diff: &mut Diff) {
+/// embed needs a grant. What was removed is not rendered. Returns the subjects whose text changed.
+pub async fn compare(
+    old: &Harness,
+    new: &Harness,
+    cases: &Cases,
+    diff: &mut Diff,
+) -> HashSet<String> {
     let fixed = new
         .manifest()
         .resources
@@ -57,6 +65,7 @@ pub async fn compare(old: &Harness, new: &Harness, cases: &Cases, diff: &mut Dif
         reads: fixed.collect(),
         topics: HashMap::new(),
         order: Vec::new(),
+        shown: HashMap::new(),
     };
     let (old_sampler, new_sampler) = (Sampler::new(old, cases), Sampler::new(new, cases));
     let old_forms: HashMap<_, _> = Form::all(old)
@@ -86,7 +95,7 @@ pub async fn compare(old: &Harness, new: &Harness, cases: &Cases, diff: &mut Dif
         comparison.listed().await;
     }
     comparison.read_all().await;
-    comparison.close();
+    comparison.close()
 }
 
 impl Comparison<'_> {
@@ -260,24 +269,33 @@ impl Comparison<'_> {
             .edits
             .extend(edits((&old, &old_sample), (&new, sample)));
         if topic.edits.len() > known {
-            let detail = unified_diff(&old, &new);
-            self.diff.changes.push(Change {
-                area: Area::Text,
-                kind,
-                subject: call.to_owned(),
-                detail,
-            });
+            self.show(kind, call, unified_diff(&old, &new));
         }
         !hit_limit
     }
 
-    fn close(mut self) {
+    /// One text may be served twice, as a skill is a prompt and a resource.
+    fn show(&mut self, kind: Kind, call: &str, detail: String) {
+        let lines = detail.split_inclusive('\n');
+        let lines = lines.filter(|line| line.starts_with(['+', '-'])).collect();
+        let changes = &mut self.diff.changes;
+        let at = *self.shown.entry(lines).or_insert(changes.len());
+        match changes.get_mut(at) {
+            Some(first) => first.detail += &format!("(the same in {call})\n"),
+            None => changes.push(Change::new(Area::Text, kind, call.to_owned(), detail)),
+        }
+    }
+
+    fn close(mut self) -> HashSet<String> {
+        let mut edited = HashSet::new();
         for subject in self.order {
             let topic = self.topics.remove(&subject).unwrap_or_default();
             if let Some(why) = topic.gap.or(topic.doubt.filter(|_| !topic.was_rendered)) {
-                self.diff.could_not_render(subject, why);
+                self.diff.could_not_render(&subject, why);
             }
+            edited.extend((!topic.edits.is_empty()).then_some(subject));
         }
+        edited
     }
 }
 

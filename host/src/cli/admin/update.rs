@@ -153,7 +153,7 @@ async fn show_changes(name: &str, config: &PluginConfig, target: &Target) -> Res
         Ok(diff) => diff.to_string(),
         Err(error) => format!(
             "{name} cannot be compared with its old version: {error:#}\n\n{}",
-            trial.inspection
+            author::FullText::new(&trial.inspection, new)
         ),
     };
     output::line(escape_block(&variables::conceal(&shown)))?;

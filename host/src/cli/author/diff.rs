@@ -11,7 +11,7 @@ pub struct Args {
     old: String,
     /// The plugin as it will be
     new: String,
-    /// A cases file, whose settings, fixtures and arguments let more be rendered
+    /// A cases file, whose settings, fixtures and arguments let more of a compiled plugin be rendered
     #[arg(long, value_name = "FILE")]
     cases: Option<PathBuf>,
     #[command(flatten)]

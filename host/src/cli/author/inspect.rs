@@ -1,21 +1,27 @@
 //! `prompthost inspect`
 
-use std::process::ExitCode;
+use std::{fmt::Display, path::Path, process::ExitCode};
 
 use anyhow::Context;
+use prompthost_pack::Audience;
+use serde::Serialize;
 
 use super::options::{Settings, load_wasm};
 use crate::{
-    author::inspect,
+    author::{FullText, inspect},
     cli::output,
     config::{PluginConfig, Source},
     sandbox::{Project, Sandbox},
+    source,
 };
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A .wasm file, a folder of prompts, or builtin:NAME
+    /// A .wasm file, a folder of prompts, builtin:NAME, or a git+…, https:// or oci:// source
     plugin: String,
+    /// Also print every declaration in full, and every source file of a library
+    #[arg(long)]
+    text: bool,
     #[command(flatten)]
     settings: Settings,
     /// Print JSON
@@ -24,26 +30,43 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let (source, wasm) = load_wasm(&args.plugin).await?;
-    // Absolute, since the config lies in another folder.
-    let spelled = match &source {
-        Source::Path(path) => path.display().to_string(),
-        _ => args.plugin.clone(),
+    let (source, wasm) = match Source::parse(&args.plugin, Path::new(""))? {
+        source @ Source::Remote(_) => {
+            let config = PluginConfig::new(source);
+            let package = source::fetch(&config, Audience::Local, &|_, _| {}).await?;
+            for warning in package.account.iter().flat_map(|it| it.warnings()) {
+                tracing::warn!("{}: {warning}", config.source);
+            }
+            (config.source, package.wasm)
+        }
+        _ => load_wasm(&args.plugin).await?,
     };
-    let name = source.default_name();
+    let spelled = match &source {
+        // Absolute, since the config lies in another folder.
+        Source::Path(path) => Some(path.display().to_string()),
+        Source::Builtin(_) => Some(source.to_string()),
+        // It needs a pin and a copy in the store, which `add` makes.
+        Source::Remote(_) => None,
+    };
+    let (name, unloaded) = (source.default_name(), format!("{source} did not load"));
     let config = PluginConfig {
         settings: args.settings.parse()?,
         ..PluginConfig::new(source)
     };
     let plugin = Sandbox::new(Project::Absent)?
-        .load(&name, wasm, &config)
+        .load(&name, wasm.clone(), &config)
         .await;
-    let plugin = plugin.with_context(|| format!("{} did not load", args.plugin))?;
-    let inspection = inspect(&plugin, Some(&spelled));
-    if args.json {
-        output::json(&inspection)?;
-    } else {
-        output::line(inspection.to_string())?;
+    let inspection = inspect(&plugin.context(unloaded)?, spelled.as_deref());
+    match args.text {
+        true => print(&FullText::new(&inspection, &wasm), args.json)?,
+        false => print(&inspection, args.json)?,
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn print(report: &(impl Serialize + Display), as_json: bool) -> anyhow::Result<()> {
+    match as_json {
+        true => output::json(report),
+        false => Ok(output::line(report.to_string())?),
+    }
 }
