@@ -7,7 +7,7 @@ use prompthost_pack_format::{Entry, File, HEADER, SLOT, probe, records};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::library::Library;
+use crate::{dialect::without_suffix, library::Library};
 
 /// An offset and a length.
 type Span = [u32; 2];
@@ -57,8 +57,15 @@ pub fn write(library: &Library) -> anyhow::Result<Vec<u8>> {
     table.insert(Entry::Skills, "", &skills)?;
     let paths = library.prompts.values().map(|(path, _)| path);
     let paths = paths.chain(library.resources.values().map(|(path, _)| path));
-    table.insert(Entry::Paths, "", &Vec::from_iter(paths))?;
+    table.insert(Entry::Paths, "", &Vec::from_iter(paths.map(|it| label(it))))?;
     Ok(table.bytes)
+}
+
+/// The letter case of a prompt's extension changes no byte of the output.
+fn label(path: &str) -> String {
+    let mut endings = [".prompt.md", ".md", ".markdown", ".toml"].into_iter();
+    let lowered = endings.find_map(|it| Some([without_suffix(path, it)?, it].concat()));
+    lowered.unwrap_or_else(|| path.into())
 }
 
 struct Table {

@@ -208,6 +208,7 @@ fn one_edit_is_one_change() {
         ("pdf/SKILL.md", SKILL, "Be careful.", "Be very quick."),
         ("pdf/SKILL.md", SKILL, "Reads PDFs", "Fills in forms"),
         ("pdf/SKILL.md", SKILL, "license: MIT", "user-invocable: no"),
+        ("pdf/SKILL.md", with_long.as_str(), "Reads", "Writes"),
         (
             "pdf/SKILL.md",
             with_long.as_str(),

@@ -29,6 +29,9 @@ pub struct SourceFile<'a> {
     /// What a list of resources would say of it.
     #[serde(skip)]
     pub(super) listing: Resource,
+    /// Its prompt's description, if the text has the start of that and a note has the rest.
+    #[serde(skip)]
+    pub(super) long_description: Option<String>,
 }
 
 /// What a file declares when it is packed by itself.
@@ -45,8 +48,12 @@ impl SourceFile<'_> {
             prompts, resources, ..
         } = library.unwrap_or_default();
         let resource = resources.into_values().next();
+        let prompt = prompts.into_values().next().map(|(_, it)| Prompt {
+            description: self.long_description.clone().or(it.listing.description),
+            ..it.listing
+        });
         Stated {
-            prompt: prompts.into_values().next().map(|(_, it)| it.listing),
+            prompt,
             resource: resource.map_or_else(|| self.listing.clone(), |(_, it)| it),
         }
     }

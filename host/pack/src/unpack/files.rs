@@ -54,6 +54,9 @@ pub fn gather<'a>(entries: &Entries<'a>) -> Option<Vec<SourceFile<'a>>> {
         if place.shown.prompt.replace(name).is_some() {
             return None;
         }
+        if let Some(description) = declared.and_then(|it| it.description.as_deref()) {
+            place.add_description(description);
+        }
         if let Some(yaml) = yaml {
             place.add_front_matter(yaml);
         }
@@ -200,13 +203,28 @@ impl Place<'_> {
         self.front_matter.get_or_init(|| read().unwrap_or_default())
     }
 
+    /// A served `SKILL.md` has only the start of a long description.
+    fn add_description(&mut self, whole: &str) {
+        let start = self.document().and_then(|it| it.text("description"));
+        let rest = start.and_then(|it| whole.strip_prefix(it.strip_suffix('…')?));
+        if let Some(rest) = rest.filter(|it| *it != "…") {
+            let note = format!("continues its prompt's description with {rest:?}");
+            self.shown.notes.push(note);
+            self.shown.long_description = Some(whole.into());
+        }
+    }
+
     /// `sync` writes these keys for a client, so each that the text lacks is noted.
     fn add_front_matter(&mut self, yaml: &str) {
         if self.document().and_then(|it| it.further_yaml()) == Some(yaml) {
             return;
         }
         let mut unshown = table::front_matter(yaml);
-        unshown.retain(|key, value| self.front_matter().get(key) != Some(value));
+        let long = self.shown.long_description.as_deref();
+        unshown.retain(|key, value| {
+            let is_noted = key == "description" && long.is_some_and(|it| *value == it);
+            !is_noted && self.front_matter().get(key) != Some(value)
+        });
         if !unshown.is_empty() {
             let note = format!("has the front matter {}", json!(unshown));
             self.shown.notes.push(note);
