@@ -22,7 +22,10 @@ fn nothing_is_shared_by_a_link_or_a_path_attribute() {
     let copies = files(&["plugin-sdk/*/plugin.wit"]);
     assert_eq!(copies.len(), 3);
     for copy in copies {
-        assert!(read(&copy) == read("wit/plugin.wit"), "copy the contract to {copy} again");
+        assert!(
+            read(&copy) == read("wit/plugin.wit"),
+            "copy the contract to {copy} again"
+        );
     }
 }
 

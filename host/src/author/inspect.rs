@@ -8,7 +8,7 @@ use std::{
 };
 
 use prompthost_core::model::{
-    Argument, Capability, Manifest, Presence, Setting, Shape, ValueKind,
+    Argument, Capability, Manifest, Object, Presence, Setting, Shape, ValueKind,
     text::{escape_line, quoted},
 };
 use serde::Serialize;
@@ -29,7 +29,7 @@ pub struct Inspection {
     #[serde(flatten)]
     manifest: Arc<Manifest>,
     exports: Vec<&'static str>,
-    /// TOML that gives the plugin its required settings and all that it wants.
+    /// TOML that gives the plugin the required settings and the grants that it lacks.
     config: String,
     /// Whether the text leaves out a long list of resources, as a library's skills have.
     #[serde(skip)]
@@ -37,7 +37,8 @@ pub struct Inspection {
 }
 
 /// With a `source`, the config lines are a whole table that enables the plugin, pinned.
-pub fn inspect(plugin: &Plugin, source: Option<&str>) -> Inspection {
+/// They leave out the settings that are `configured` already.
+pub fn inspect(plugin: &Plugin, source: Option<&str>, configured: &Object) -> Inspection {
     let interfaces = [
         (Interface::Prompts, "prompts"),
         (Interface::Resources, "resources"),
@@ -51,13 +52,13 @@ pub fn inspect(plugin: &Plugin, source: Option<&str>) -> Inspection {
         sha256: plugin.digest().to_owned(),
         manifest: plugin.manifest().clone(),
         exports: exports.map(|(_, name)| name).collect(),
-        config: config(plugin, source),
+        config: config(plugin, source, configured),
         is_brief: source.is_none(),
     }
 }
 
 /// Keys come before tables and each table comes once, so that the lines are valid together.
-fn config(plugin: &Plugin, source: Option<&str>) -> String {
+fn config(plugin: &Plugin, source: Option<&str>, configured: &Object) -> String {
     let (name, manifest) = (plugin.name(), plugin.manifest());
     let string = |text: &str| Value::from(text).to_string();
     let mut lines = Vec::new();
@@ -73,7 +74,7 @@ fn config(plugin: &Plugin, source: Option<&str>) -> String {
         }
     }
     let (mut embeds, mut dirs, mut http) = (BTreeSet::new(), BTreeMap::new(), Vec::new());
-    for want in &manifest.wants {
+    for want in plugin.access().ungranted() {
         let own = config_lines(name, &want.capability);
         match &want.capability {
             Capability::Embeds(other) => {
@@ -95,7 +96,7 @@ fn config(plugin: &Plugin, source: Option<&str>) -> String {
     let required = manifest
         .settings
         .iter()
-        .filter(|setting| setting.rules.is_required());
+        .filter(|it| it.rules.is_required() && !configured.contains_key(&it.rules.name));
     let settings = required.map(|setting| {
         let blank = if setting.shape == Shape::Multiple {
             "[]"

@@ -92,6 +92,10 @@ async fn build(language: Language, project: &Path, file: &Path) -> anyhow::Resul
     let size = ByteSize(wasm.bytes().len() as u64);
     output::line(format!("Wrote {shown} ({size})"))?;
     // Some rules are for the files of a library, which only its folder has.
-    let plugin = if language == Language::Markdown { project } else { file };
+    let plugin = if language == Language::Markdown {
+        project
+    } else {
+        file
+    };
     check_and_report(plugin, Cases::find(project).as_deref()).await
 }

@@ -29,7 +29,11 @@ fn it_shows_what_is_wanted_and_grants_only_what_flags_name() {
     let added = project.run(&["add", &path("misbehave")]).exits(0);
     assert_mentions(
         &added.stdout,
-        &["To test the guard on files.", "granted nothing"],
+        &[
+            "To test the guard on files.",
+            "granted nothing",
+            "data = \"/path/to",
+        ],
     );
     project.run(&["get", "cat", "path=/data/note"]).exits(1);
 
@@ -41,10 +45,16 @@ fn it_shows_what_is_wanted_and_grants_only_what_flags_name() {
         ]
         .concat(),
     );
+    let shown = again.exits(0).stdout;
     assert_mentions(
-        &again.exits(0).stdout,
-        &["clash: \"cat\" is offered by misbehave and trusted"],
+        &shown,
+        &[
+            "clash: \"cat\" is offered by misbehave and trusted",
+            "/data\" as the folder \"data\"",
+            "it is granted HTTP to https://example.com/a/",
+        ],
     );
+    assert!(!shown.contains("data = \"/path/to"), "{shown}");
     let read = project
         .run(&["get", "trusted.cat", "path=/data/note"])
         .exits(0);

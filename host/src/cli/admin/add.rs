@@ -3,9 +3,12 @@
 use std::{process::ExitCode, sync::Arc};
 
 use anyhow::{Context as _, Result, bail};
-use prompthost_core::model::{
-    Manifest,
-    text::{escape_block, quoted},
+use prompthost_core::{
+    grants::Grants,
+    model::{
+        Manifest,
+        text::{escape_block, quoted},
+    },
 };
 use prompthost_pack::{Audience, Selection};
 use serde_json::json;
@@ -86,13 +89,15 @@ pub async fn run(args: Args, global: &Global) -> Result<ExitCode> {
     } = find(&args, &editor).await?;
     config.pin.clone_from(&args.sha256);
     source::verify(&config, &package).with_context(|| format!("plugin {name:?} is refused"))?;
-    let trial = review::try_out(&name, &package.wasm, &config).await?;
+    let mut trial = review::try_out(&name, &package.wasm, &config).await?;
     let clashes = clashes(&name, &trial.manifest, &others).await;
     let hazards = author::hazards(&name, &package.wasm, &config.settings).await;
     let mut exposure = None;
     if args.grants.project {
         table.granted = args.grants.granted(Some(&trial.manifest))?;
         config.grants = preview(&editor, &name, &table)?.0.grants;
+        // Only the manifest says which folder is the project, so the first trial lacked that grant.
+        trial = review::try_out(&name, &package.wasm, &config).await?;
         exposure = (!args.grants.http.is_empty()).then_some(
             "warning: with --project and --http, it can send the files of every project that you \
              work in to those URLs",
@@ -235,6 +240,7 @@ fn summary(trial: &Trial, package: &Package, plugin: &PluginConfig, clashes: &[C
             clash.plugins.join(" and ")
         )
     }));
+    lines.extend(granted(&plugin.grants).map(|it| format!("it is granted {it}")));
     if !trial.manifest.wants.is_empty() && plugin.grants.is_empty() {
         lines.push(
             "it is granted nothing; use --project, --dir, --http and --embeds, or the lines above"
@@ -243,6 +249,20 @@ fn summary(trial: &Trial, package: &Package, plugin: &PluginConfig, clashes: &[C
     }
     lines.extend(trial.warning());
     lines.join("\n")
+}
+
+fn granted(grants: &Grants) -> impl Iterator<Item = String> {
+    let dirs = grants.dirs.iter().map(|(name, grant)| {
+        let place = match &grant.path {
+            Some(path) => quoted(&path.to_string_lossy()),
+            None => "the current project".into(),
+        };
+        let git = if grant.git { ", with git" } else { "" };
+        format!("{place} as the folder {}{git}", quoted(name))
+    });
+    let http = grants.http.iter().map(|it| format!("HTTP to {}", it.url));
+    let embeds = (grants.embeds.iter()).map(|it| format!("the resources of {}", quoted(it)));
+    dirs.chain(http).chain(embeds)
 }
 
 async fn clashes(name: &str, manifest: &Arc<Manifest>, others: &Config) -> Vec<Clash> {

@@ -2,7 +2,6 @@
 
 use std::{
     io::{self, IsTerminal},
-    path::Path,
     sync::Arc,
 };
 
@@ -18,6 +17,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use crate::{
     author::{Inspection, inspect},
     catalog::ValidatedPlugin,
+    cli::options::path_text,
     config::{PluginConfig, Remote, Source, Written},
     sandbox::{Project, Sandbox},
     source::{self, Package},
@@ -81,7 +81,10 @@ pub async fn try_out(name: &str, wasm: &Wasm, config: &PluginConfig) -> Result<T
         .load(name, wasm.clone(), config)
         .await;
     let plugin = plugin.with_context(unusable)?;
-    let (manifest, inspection) = (plugin.manifest().clone(), inspect(&plugin, None));
+    let (manifest, inspection) = (
+        plugin.manifest().clone(),
+        inspect(&plugin, None, &config.settings),
+    );
     match ValidatedPlugin::new(plugin, &config.settings).err() {
         Some(flaw) if flaw.is::<Flaw>() => Err(flaw.context(unusable())),
         settings_fault => Ok(Trial {
@@ -122,11 +125,4 @@ pub fn written(source: &Source, typed: &str) -> Result<Written> {
             git.map(|git| git.path.clone()).filter(|it| !it.is_empty()),
         ),
     ])
-}
-
-/// A path as config text, in which `${` would start a variable.
-pub fn path_text(path: &Path) -> Result<String> {
-    let text = path.to_str();
-    let text = text.with_context(|| format!("{} is not UTF-8; rename it", path.display()))?;
-    Ok(text.replace("${", "$${"))
 }

@@ -10,7 +10,7 @@ use super::{
     review,
 };
 use crate::{
-    cli::options::Usage,
+    cli::options::{Usage, path_text},
     config::{Draft, Git, Installed, PluginConfig, Remote, Source, Written, parse_digest},
     source::{self, Package, Store, Version},
 };
@@ -135,7 +135,7 @@ impl Target {
             Err(error) if matches!(config.source, Source::Remote(_)) => return Err(error),
             Err(_) => {
                 let (store, digest) = (Store::open(), config.pin.as_deref().unwrap_or_default());
-                let copy = review::path_text(&store.path(digest)?)?;
+                let copy = path_text(&store.path(digest)?)?;
                 (store.get(digest)?, SourceChange::Stored(copy))
             }
         };

@@ -56,7 +56,11 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let plugin = Sandbox::new(Project::Absent)?
         .load(&name, wasm.clone(), &config)
         .await;
-    let inspection = inspect(&plugin.context(unloaded)?, spelled.as_deref());
+    let inspection = inspect(
+        &plugin.context(unloaded)?,
+        spelled.as_deref(),
+        &Default::default(),
+    );
     match args.text {
         true => print(&FullText::new(&inspection, &wasm), args.json)?,
         false => print(&inspection, args.json)?,

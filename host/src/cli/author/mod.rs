@@ -15,7 +15,7 @@ pub enum Command {
     Check(check::Args),
     /// Show what a plugin offers and which grants it asks for
     Inspect(inspect::Args),
-    /// Show what an update changes in grants, prompts and rendered text
+    /// Show what an update changes in grants, prompts and text
     Diff(diff::Args),
 }
 

@@ -126,7 +126,11 @@ pub const ROWS: &[Row] = &[
     http(
         "python",
         "HTTP `greet`, written in Python",
-        Field::Peers(&[Server::FastMcp], Content::Plugin("python-example"), Work::Greet),
+        Field::Peers(
+            &[Server::FastMcp],
+            Content::Plugin("python-example"),
+            Work::Greet,
+        ),
     ),
     stdio("read", "resource read", peers(Work::Read)),
     stdio("complete", "completion", peers(Work::Complete)),
