@@ -1,4 +1,4 @@
-//! The one test that runs every language's tools, since they and the compiles after them are slow.
+//! One test runs every starter, since their tools and the compiles after them are slow.
 
 use std::{fs, process::Command};
 

@@ -6,6 +6,7 @@ mod languages;
 mod new;
 mod progress;
 mod python;
+mod rust;
 mod typescript;
 
 use std::path::Path;

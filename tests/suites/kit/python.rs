@@ -228,7 +228,7 @@ fn access(client: &mut Client) {
         json!({"folder": "other", "path": "a"}),
         "denied",
     );
-    assert_mentions(&refused, &["dirs = { other"]);
+    assert_mentions(&refused, &["\"other\" is not granted", "`dirs`"]);
 }
 
 fn bugs(project: &Project, client: &mut Client) {

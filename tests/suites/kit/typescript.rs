@@ -238,7 +238,11 @@ fn a_denial_a_dead_backend_and_a_bug_look_different() {
         ),
         ("request", json!({"path": "status/503"}), "/503 is down"),
         ("request", json!({"path": "a/.."}), "not allowed"),
-        ("file", json!({"path": "/other/a"}), "dirs = { other = "),
+        (
+            "file",
+            json!({"path": "/other/a"}),
+            "\"other\" is not granted",
+        ),
         ("file", json!({"path": "/project/c"}), "does not exist"),
         ("file", json!({"path": "/project/b"}), "is a folder"),
         ("file", json!({"path": "/project/b/c.bin"}), "not UTF-8"),
