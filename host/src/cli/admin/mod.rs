@@ -17,7 +17,7 @@ use crate::config::Editor;
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Install a library or a plugin, pinned to the version that you review
-    Add(add::Args),
+    Add(Box<add::Args>),
     /// Review and pin a plugin's new version, or go back to an old one
     Update(update::Args),
     /// List the versions that a plugin has been pinned to
@@ -55,7 +55,7 @@ pub async fn run(command: Command, global: &Global) -> anyhow::Result<ExitCode> 
 async fn change(command: Command, global: &Global) -> anyhow::Result<ExitCode> {
     let editor = || Editor::find(global.config_path.as_deref(), false);
     match command {
-        Command::Add(args) => return add::run(args, global).await,
+        Command::Add(args) => return add::run(*args, global).await,
         Command::Update(args) => return update::run(args, &editor()?).await,
         Command::History(args) => history::run(args, &editor()?)?,
         Command::Push(args) => push::run(args).await?,
