@@ -8,6 +8,7 @@ use prompthost_core::model::Caller;
 use tokio::time::sleep_until;
 
 use super::{
+    credentials::Credentials,
     login::{Denial, Login},
     methods::CurrentMethods,
     rate::Rates,
@@ -76,10 +77,10 @@ impl Authenticator {
         self.methods.under(config).login(headers).await
     }
 
-    /// Returns once `headers` no longer log `caller` in, which ends what they opened.
-    pub async fn lapse(&self, live: &Live, headers: &HeaderMap, caller: &Caller) -> Lapse {
+    /// Returns once `credentials` no longer log `caller` in, which ends what they opened.
+    pub async fn lapse(&self, live: &Live, credentials: &Credentials, caller: &Caller) -> Lapse {
         let (mut reloads, mut lapse) = (live.changes(), Lapse::Revoked);
-        while let Ok(login) = self.login(headers, &live.server()).await
+        while let Ok(login) = self.login(&credentials.headers, &live.server()).await
             && login.caller == *caller
         {
             tokio::select! {

@@ -92,6 +92,7 @@ impl Fixtures {
     pub fn harness(&self, plugin: Plugin, settings: &Object) -> anyhow::Result<Harness> {
         let validated = Arc::new(ValidatedPlugin::new(plugin, settings)?);
         let entry = Entry {
+            is_canary: false,
             account: None,
             table: None,
             name: validated.plugin.name().to_owned(),

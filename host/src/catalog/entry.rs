@@ -13,6 +13,8 @@ use crate::config::Exposure;
 pub struct Entry {
     pub name: String,
     pub exposure: Exposure,
+    /// Whether this is the version that only some groups get.
+    pub is_canary: bool,
     /// For a library, all that it does not serve as written.
     pub account: Option<Arc<Account>>,
     /// For a packed library, if the catalog was loaded to be copied from.

@@ -17,9 +17,11 @@ mod pack;
 mod progress;
 mod query;
 mod read;
+mod search;
 mod selection;
 mod serve;
 mod sync;
+mod ui;
 mod validate;
 
 use std::process::ExitCode;
@@ -48,12 +50,16 @@ enum Command {
     Serve(serve::Args),
     /// List the prompts, resources and templates
     List(list::Args),
+    /// Find prompts by what they do, best first
+    Search(search::Args),
     /// Show a prompt
     Get(get::Args),
     /// Show a resource
     Read(read::Args),
     /// Complete an argument of a prompt or a template
     Complete(complete::Args),
+    /// Browse and try the prompts in a web page
+    Ui(ui::Args),
     /// Check the config: pins, settings, grants and clashes
     Validate(validate::Args),
     /// Set up MCP clients to use this server
@@ -110,6 +116,8 @@ async fn run(command: Command, global: &Global) -> anyhow::Result<ExitCode> {
     match command {
         Command::Serve(args) => serve::run(args, global).await,
         Command::List(args) => list::run(args, global).await,
+        Command::Search(args) => search::run(args, global).await,
+        Command::Ui(args) => ui::run(args, global).await,
         Command::Get(args) => get::run(args, global).await,
         Command::Read(args) => read::run(args, global).await,
         Command::Complete(args) => complete::run(args, global).await,
@@ -133,7 +141,8 @@ async fn run(command: Command, global: &Global) -> anyhow::Result<ExitCode> {
 
 fn runtime(command: &Command) -> std::io::Result<tokio::runtime::Runtime> {
     // Only a runtime with workers can go on serving others during one caller's long work.
-    let has_callers = matches!(command, Command::Serve(args) if args.http.is_some());
+    let has_callers = matches!(command, Command::Serve(args) if args.http.is_some())
+        || matches!(command, Command::Ui(_));
     let mut builder = if *prompthost_core::CORES == 1 && !has_callers {
         tokio::runtime::Builder::new_current_thread()
     } else {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use arc_swap::ArcSwap;
+use prompthost_core::model::Caller;
 use tokio::{
     signal::unix::{SignalKind, signal},
     sync::watch,
@@ -53,6 +54,11 @@ impl Live {
     /// The newest, which during the start may lack plugins.
     pub async fn catalog(&self) -> Arc<Catalog> {
         self.catalog_with(|_| true).await
+    }
+
+    /// The newest, with the versions that are meant for this caller.
+    pub async fn catalog_for(&self, _caller: &Caller) -> Arc<Catalog> {
+        self.catalog().await
     }
 
     /// Waits until the start is over.

@@ -152,6 +152,7 @@ impl Slot {
             },
         };
         Some(Entry {
+            is_canary: false,
             name: name.to_owned(),
             exposure,
             account: self.account(),

@@ -269,6 +269,7 @@ async fn clashes(name: &str, manifest: &Arc<Manifest>, others: &Config) -> Vec<C
     let mut entries: Vec<_> = loader::load(others).await.entries().cloned().collect();
     // Names and claims need only a manifest, and this one may lack the settings to load.
     entries.push(Entry {
+        is_canary: false,
         name: name.to_owned(),
         exposure: Exposure::default(),
         account: None,

@@ -51,7 +51,7 @@ impl Handler {
     }
 
     pub(super) async fn catalog(&self) -> Arc<Catalog> {
-        self.server.live.catalog().await
+        self.server.live.catalog_for(&self.caller).await
     }
 
     pub(super) fn session(&self) -> Result<&InSession> {

@@ -23,13 +23,14 @@ use super::{
     connection::Connection,
     headers,
     operations::{self, PATH},
+    page::Page,
     response::{self, Refusal, Response},
     sessions::{Lease, Sessions},
     site,
     skills::{self, Discovery},
 };
 use crate::{
-    auth::Authenticator,
+    auth::{Authenticator, Credentials},
     config::ServerConfig,
     mcp::{
         backpressure::Footprint,
@@ -55,6 +56,7 @@ pub struct Endpoint {
     bodies: Budget,
     no_peer: Peer<RoleServer>,
     discovery: Discovery,
+    page: Page,
 }
 
 impl Endpoint {
@@ -66,6 +68,7 @@ impl Endpoint {
             bodies: Budget::default(),
             no_peer: peer::closed(),
             discovery: Discovery::default(),
+            page: Page::default(),
         }
     }
 
@@ -90,6 +93,10 @@ impl Endpoint {
         config: &Arc<ServerConfig>,
     ) -> Result<Response, Refusal> {
         let (head, body) = request.into_parts();
+        if Page::serves(head.uri.path()) {
+            let (server, authenticator) = (&self.server, &self.authenticator);
+            return Box::pin(self.page.respond(server, authenticator, &head, connection)).await;
+        }
         let skill = head.uri.path().strip_prefix(skills::PATH);
         if skill.is_none() && !matches!(head.uri.path().strip_prefix(PATH), Some("" | "/")) {
             return Box::pin(operations::respond(
@@ -116,6 +123,7 @@ impl Endpoint {
             let live = &self.server.live;
             return Box::pin(self.discovery.respond(live, &caller, &head.method, path)).await;
         }
+        let credentials = || Credentials::of(&head.headers, connection.address, config);
         let response = match head.method {
             Method::POST => {
                 let mut account = self.bodies.account(&owner, &config.http);
@@ -137,16 +145,17 @@ impl Endpoint {
                         self.stateless(&head, request, size, &caller).await?
                     }
                     frame => {
-                        self.post(&head, frame, account.lasting(size)?, &caller)
+                        self.post(&head, frame, account.lasting(size)?, &caller, credentials())
                             .await?
                     }
                 }
             }
             Method::GET if is_in_session(&head) => {
-                response::events(self.session(&head, &caller)?.notices())
+                response::events(self.session(&head, &caller, credentials())?.notices())
             }
             Method::DELETE if is_in_session(&head) => {
-                self.sessions.end(&*self.session(&head, &caller)?);
+                self.sessions
+                    .end(&*self.session(&head, &caller, credentials())?);
                 response::empty(StatusCode::OK)
             }
             _ => {
@@ -156,8 +165,9 @@ impl Endpoint {
         };
         Ok(response::stream_until(response, || {
             let (authenticator, live) = (self.authenticator.clone(), self.server.live.clone());
+            let credentials = credentials();
             async move {
-                authenticator.lapse(&live, &head.headers, &caller).await;
+                authenticator.lapse(&live, &credentials, &caller).await;
             }
         }))
     }
@@ -168,6 +178,7 @@ impl Endpoint {
         frame: Frame,
         size: Footprint,
         caller: &Caller,
+        credentials: Credentials,
     ) -> Result<Response, Refusal> {
         let starts_session = match frame {
             Frame::One(Incoming::Invalid(id, error)) => {
@@ -191,9 +202,9 @@ impl Endpoint {
                 &self.server,
                 &self.authenticator,
                 caller.clone(),
-                &head.headers,
+                credentials,
             )?,
-            false => self.session(head, caller)?,
+            false => self.session(head, caller, credentials)?,
         };
         let id = starts_session.then(|| session.id.clone());
         let mut response = in_session(session, frame, size).await?;
@@ -203,13 +214,18 @@ impl Endpoint {
         Ok(response)
     }
 
-    fn session(&self, head: &Parts, caller: &Caller) -> Result<Lease, Refusal> {
+    fn session(
+        &self,
+        head: &Parts,
+        caller: &Caller,
+        credentials: Credentials,
+    ) -> Result<Lease, Refusal> {
         headers::revision(&head.headers).map_err(|error| Refusal::bad_request(None, error))?;
         let Some(id) = head.headers.get(headers::SESSION) else {
             let message = "the Mcp-Session-Id header is missing; send `initialize` to get one";
             return Err(Refusal::new(StatusCode::BAD_REQUEST, message));
         };
-        self.sessions.find(id, caller, &head.headers)
+        self.sessions.find(id, caller, credentials)
     }
 
     async fn stateless(

@@ -5,6 +5,7 @@ mod connection;
 mod endpoint;
 mod headers;
 mod operations;
+mod page;
 mod response;
 mod sessions;
 mod site;

@@ -3,7 +3,7 @@
 use std::{collections::HashMap, ops::Deref, sync::Arc, time::Duration};
 
 use futures::{Stream, StreamExt, stream};
-use http::{HeaderMap, HeaderValue, StatusCode, header::AUTHORIZATION};
+use http::{HeaderValue, StatusCode};
 use parking_lot::Mutex;
 use prompthost_core::model::Caller;
 use rmcp::transport::common::server_side_http::session_id;
@@ -15,7 +15,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::response::Refusal;
 use crate::{
-    auth::{Authenticator, Lapse},
+    auth::{Authenticator, Credentials, Lapse},
     loader::Live,
     mcp::{outgoing::Outgoing, server::Server, transport::session::Session},
     shares::{Claim, Share, Shares},
@@ -41,8 +41,8 @@ pub struct HttpSession {
     pub id: HeaderValue,
     pub protocol: Session,
     caller: Caller,
-    /// The header with which the caller last logged in.
-    credentials: watch::Sender<HeaderMap>,
+    /// That with which the caller last logged in.
+    credentials: watch::Sender<Credentials>,
     share: Mutex<Option<Share>>,
     /// Messages that belong to no request wait here for the client's GET.
     notices: tokio::sync::Mutex<mpsc::UnboundedReceiver<Outgoing>>,
@@ -62,7 +62,7 @@ impl Sessions {
         server: &Arc<Server>,
         authenticator: &Arc<Authenticator>,
         caller: Caller,
-        headers: &HeaderMap,
+        credentials: Credentials,
     ) -> Result<Lease, Refusal> {
         let mut table = self.table.lock();
         let capacity = server.live.server().http.max_sessions;
@@ -87,7 +87,7 @@ impl Sessions {
             id: HeaderValue::from_str(&session_id()).expect("a UUID is ASCII"),
             protocol: Session::open(server, caller.clone(), sink),
             caller,
-            credentials: watch::Sender::new(credentials(headers)),
+            credentials: watch::Sender::new(credentials),
             share: share.into(),
             notices: notices.into(),
             usage: Mutex::new(Usage {
@@ -111,7 +111,7 @@ impl Sessions {
         &self,
         id: &HeaderValue,
         caller: &Caller,
-        headers: &HeaderMap,
+        credentials: Credentials,
     ) -> Result<Lease, Refusal> {
         let session = self.table.lock().get(id).cloned();
         let session = session
@@ -120,8 +120,8 @@ impl Sessions {
                 let message = "unknown or expired session; send `initialize` to start a new one";
                 Refusal::new(StatusCode::NOT_FOUND, message)
             })?;
-        if session.credentials.borrow().get(AUTHORIZATION) != headers.get(AUTHORIZATION) {
-            session.credentials.send_replace(credentials(headers));
+        if *session.credentials.borrow() != credentials {
+            session.credentials.send_replace(credentials);
         }
         Ok(Lease::new(session))
     }
@@ -129,16 +129,6 @@ impl Sessions {
     pub fn end(&self, session: &HttpSession) {
         session.close(&mut self.table.lock());
     }
-}
-
-/// A copy, since the request's own would keep its connection's whole buffer.
-fn credentials(headers: &HeaderMap) -> HeaderMap {
-    let copy = |value: &HeaderValue| HeaderValue::from_bytes(value.as_bytes()).ok();
-    let value = headers.get(AUTHORIZATION).and_then(copy);
-    value
-        .map(|value| (AUTHORIZATION, value))
-        .into_iter()
-        .collect()
 }
 
 /// Ends the session, and so its subscriptions, once it is idle or its caller can no longer log in.
@@ -156,9 +146,13 @@ async fn expire(
     let lapse = async {
         let mut renewals = session.credentials.subscribe();
         loop {
-            let headers = renewals.borrow_and_update().clone();
+            let credentials = renewals.borrow_and_update().clone();
             let lapsing = async {
-                if authenticator.lapse(&live, &headers, &session.caller).await == Lapse::Expired {
+                if authenticator
+                    .lapse(&live, &credentials, &session.caller)
+                    .await
+                    == Lapse::Expired
+                {
                     tokio::time::sleep(TIME_TO_RENEW).await;
                 }
             };
@@ -245,7 +239,11 @@ mod tests {
             server,
             &Authenticator::new(false).into(),
             Caller::Anonymous,
-            &HeaderMap::new(),
+            Credentials::of(
+                &Default::default(),
+                [127, 0, 0, 1].into(),
+                &server.live.server(),
+            ),
         )
     }
 
