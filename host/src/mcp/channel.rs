@@ -6,12 +6,11 @@ use prompthost_core::model::{Error, ErrorKind, Result};
 use rmcp::{
     Peer, RoleServer,
     model::{
-        ClientResult, CustomResult, GetExtensions, PromptListChangedNotification,
-        ResourceListChangedNotification, ResourceUpdatedNotification,
-        ResourceUpdatedNotificationParam, ServerNotification, ServerRequest,
-        ToolListChangedNotification,
+        CancelledNotification, CancelledNotificationParam, JsonRpcMessage,
+        PromptListChangedNotification, RequestId, ResourceListChangedNotification,
+        ResourceUpdatedNotification, ResourceUpdatedNotificationParam, ServerNotification,
+        ServerRequest, ToolListChangedNotification,
     },
-    service::{PeerRequestOptions, RequestHandle},
 };
 use serde_json::Value;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
@@ -21,6 +20,8 @@ use super::{
     backpressure::{Backpressure, Permit},
     changes::{Listener, Notice},
     outgoing::Sink,
+    peer,
+    questions::Questions,
 };
 
 /// Open questions and listens in one session.
@@ -33,6 +34,7 @@ pub struct Channel {
     pub backpressure: Arc<Backpressure>,
     /// Cancelled when nothing more will come from the client.
     pub closing: CancellationToken,
+    pub questions: Questions,
     waiting: Arc<Semaphore>,
     /// A legacy client's subscriptions, which last as long as its session.
     listener: OnceLock<Arc<Listener>>,
@@ -44,6 +46,7 @@ impl Channel {
             peer,
             backpressure: Arc::default(),
             closing,
+            questions: Questions::default(),
             waiting: Arc::new(Semaphore::new(MAX_WAITING)),
             listener: OnceLock::new(),
         }
@@ -74,20 +77,16 @@ pub struct InSession {
 }
 
 impl InSession {
-    /// Puts a question to the client. `None` if no result comes.
-    pub async fn ask(&self, mut question: ServerRequest) -> Result<Option<Value>> {
-        let place = self.start_waiting()?;
-        question.extensions_mut().insert(self.sink.clone());
+    /// Puts a question to the client, beside the request that caused it. `None` if no result comes.
+    pub async fn ask(&self, question: ServerRequest) -> Result<Option<Value>> {
+        let place = Some(self.start_waiting()?);
         let exchange = async {
-            let (peer, options) = (&self.channel.peer, PeerRequestOptions::no_options());
-            let handle = peer.send_cancellable_request(question, options).await;
-            let mut form = OpenForm(Some((handle.ok()?, place)));
-            let response = (&mut form.0.as_mut()?.0.rx).await;
-            form.0 = None;
-            match response {
-                Ok(Ok(ClientResult::CustomResult(CustomResult(result)))) => Some(result),
-                _ => None,
-            }
+            let (id, result) = self.channel.questions.open();
+            let written = peer::send(&self.sink, &JsonRpcMessage::request(question, id.clone()));
+            let session = self;
+            let _form = OpenForm { session, id, place };
+            let _ = written.await;
+            result.await.ok()
         };
         let outcome = self.channel.closing.run_until_cancelled(exchange).await;
         Ok(outcome.flatten())
@@ -110,13 +109,20 @@ impl InSession {
 }
 
 /// Tells the client to close a form whose answer is no longer awaited.
-struct OpenForm(Option<(RequestHandle<RoleServer>, OwnedSemaphorePermit)>);
+struct OpenForm<'a> {
+    session: &'a InSession,
+    id: RequestId,
+    place: Option<OwnedSemaphorePermit>,
+}
 
-impl Drop for OpenForm {
+impl Drop for OpenForm<'_> {
     fn drop(&mut self) {
-        if let Some((handle, place)) = self.0.take() {
+        if self.session.channel.questions.close(&self.id, None) {
+            let params = CancelledNotificationParam::new(Some(self.id.clone()), None);
+            let notice = JsonRpcMessage::notification(CancelledNotification::new(params).into());
+            let (written, place) = (peer::send(&self.session.sink, &notice), self.place.take());
             tokio::spawn(async move {
-                let _ = handle.cancel(None).await;
+                let _ = written.await;
                 drop(place);
             });
         }

@@ -35,9 +35,7 @@ pub struct Client {
 }
 
 impl Client {
-    fn new(revision: Revision, name: &str, elicitation: Option<&ElicitationCapability>) -> Self {
-        // An empty `elicitation` object means forms; one with only `url` does not.
-        let has_forms = elicitation.is_some_and(|it| it.form.is_some() || it.url.is_none());
+    pub fn new(revision: Revision, name: &str, has_forms: bool) -> Self {
         Self {
             revision,
             quirks: Quirks::of(name),
@@ -51,13 +49,13 @@ impl Client {
         Self::new(
             Revision::negotiate(handshake.protocol_version.as_str()),
             &handshake.client_info.name,
-            handshake.capabilities.elicitation.as_ref(),
+            has_forms(handshake.capabilities.elicitation.as_ref()),
         )
     }
 
     /// A legacy client that has not introduced itself yet.
     pub fn unknown() -> Self {
-        Self::new(Revision::NEWEST_LEGACY, "", None)
+        Self::new(Revision::NEWEST_LEGACY, "", false)
     }
 
     /// The parts of a prompt that it would keep from its model.
@@ -69,6 +67,11 @@ impl Client {
             (_, loses) => loses,
         }
     }
+}
+
+/// An empty `elicitation` object means forms; one with only `url` does not.
+fn has_forms(elicitation: Option<&ElicitationCapability>) -> bool {
+    elicitation.is_some_and(|it| it.form.is_some() || it.url.is_none())
 }
 
 /// What a modern request says of its client, in `_meta`.
@@ -94,7 +97,7 @@ impl Introduction {
             Ok(Client::new(
                 revision,
                 name.unwrap_or_default(),
-                offered.elicitation.as_ref(),
+                has_forms(offered.elicitation.as_ref()),
             ))
         });
         Some(Self { version, client })

@@ -13,6 +13,7 @@ mod input;
 mod outgoing;
 mod peer;
 pub mod plain_text;
+mod questions;
 mod revision;
 mod server;
 pub mod transport;

@@ -1,13 +1,13 @@
-//! rmcp's `Peer`, through which a handler sends notifications and questions.
+//! rmcp's `Peer`, through which a handler sends notifications.
 //!
-//! The loop behind it numbers the questions and pairs them with the client's responses. Requests
-//! skip that loop, since its two tasks for each would add a fifth to what a call costs.
+//! Requests skip the loop behind it, since its two tasks for each would add a fifth to what a call
+//! costs.
 
 use std::convert::Infallible;
 
 use rmcp::{
     Peer, RoleServer, ServerHandler,
-    model::{ClientJsonRpcMessage, GetExtensions, JsonRpcMessage, ServerJsonRpcMessage},
+    model::{ClientJsonRpcMessage, ServerJsonRpcMessage},
     transport::Transport,
 };
 use tokio::sync::{mpsc, oneshot};
@@ -16,11 +16,11 @@ use tokio_util::{sync::CancellationToken, task::TaskTracker};
 use super::outgoing::{Kind, Outgoing, Sink, to_json};
 
 pub struct PeerTransport {
-    /// The client's responses. They end when its input does.
-    pub responses: mpsc::UnboundedReceiver<ClientJsonRpcMessage>,
+    /// Cancelled when the session is dropped.
+    pub dropped: CancellationToken,
     /// For messages that belong to no request.
     pub notices: Sink,
-    /// Cancelled after the last response, which ends whatever waits for the client.
+    /// Cancelled in turn, which ends whatever waits for the client.
     pub closing: CancellationToken,
     /// The peer stays open for as long as one of these may use it.
     pub calls: TaskTracker,
@@ -41,8 +41,10 @@ impl PeerTransport {
 
 /// For requests that have no session, and so no way back to their client.
 pub fn closed() -> Peer<RoleServer> {
+    let dropped = CancellationToken::new();
+    dropped.cancel();
     let transport = PeerTransport {
-        responses: mpsc::unbounded_channel().1,
+        dropped,
         notices: mpsc::unbounded_channel().0,
         closing: CancellationToken::new(),
         calls: TaskTracker::new(),
@@ -50,23 +52,24 @@ pub fn closed() -> Peer<RoleServer> {
     transport.start()
 }
 
+/// Sends a notification or a question. The receiver returns once it has been written.
+pub fn send(sink: &Sink, message: &ServerJsonRpcMessage) -> oneshot::Receiver<()> {
+    let (_written, done) = oneshot::channel();
+    let _ = sink.send(Outgoing {
+        json: to_json(message),
+        kind: Kind::FromServer { _written },
+    });
+    done
+}
+
 impl Transport<RoleServer> for PeerTransport {
     type Error = Infallible;
 
-    /// A question that carries a [`Sink`] goes there, beside the request that caused it.
     fn send(
         &mut self,
         message: ServerJsonRpcMessage,
     ) -> impl Future<Output = Result<(), Infallible>> + Send + 'static {
-        let beside = match &message {
-            JsonRpcMessage::Request(question) => question.request.extensions().get::<Sink>(),
-            _ => None,
-        };
-        let (_written, done) = oneshot::channel();
-        let _ = beside.unwrap_or(&self.notices).send(Outgoing {
-            json: to_json(&message),
-            kind: Kind::FromServer { _written },
-        });
+        let done = send(&self.notices, &message);
         async move {
             let _ = done.await;
             Ok(())
@@ -74,13 +77,11 @@ impl Transport<RoleServer> for PeerTransport {
     }
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
-        let response = self.responses.recv().await;
-        if response.is_none() {
-            self.closing.cancel();
-            self.calls.close();
-            self.calls.wait().await;
-        }
-        response
+        self.dropped.cancelled().await;
+        self.closing.cancel();
+        self.calls.close();
+        self.calls.wait().await;
+        None
     }
 
     async fn close(&mut self) -> Result<(), Infallible> {

@@ -66,6 +66,11 @@ impl Revision {
         self >= Self::V2025_06_18
     }
 
+    /// Whether its clients expect a server-sent event that has an id and no message.
+    pub fn has_empty_events(self) -> bool {
+        self >= Self::V2025_11_25
+    }
+
     /// Whether a form has a `mode`, and titles its choices with `oneOf` and not `enumNames`.
     pub fn has_form_mode(self) -> bool {
         self >= Self::V2025_11_25

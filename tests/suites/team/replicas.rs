@@ -1,10 +1,4 @@
-//! Replicas that share nothing, behind the nginx config from the docs.
-
-use std::{
-    net::{TcpListener, TcpStream},
-    process::{Child, Command},
-    sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst},
-};
+//! Replicas that share nothing. `tests/interop` runs them behind the nginx config from the docs.
 
 use rustix::process::{Pid, Signal, kill_process};
 
@@ -16,11 +10,7 @@ fn config() -> String {
         "prompts = ['p', 'q', 'r']\nask = ['topic', 'tone']",
         "",
     );
-    let http = "[http]\nallowed_hosts = ['mcp.example.com']\n";
-    format!(
-        "page_size = 2\nrate_limit = false\n{http}{TOKENS}{asking}{}",
-        table("slow", "misbehave", "")
-    )
+    format!("page_size = 2\nrate_limit = false\n{TOKENS}{asking}")
 }
 
 #[test]
@@ -69,95 +59,183 @@ fn cursors_and_input_requests_carry_over_from_one_replica_to_another() {
     assert_mentions(first_text(&result), &["owls", "dry"]);
 }
 
-/// Stops nginx with the test.
-struct Nginx(Child);
+const LEGACY: &str = "2025-11-25";
 
-impl Drop for Nginx {
-    fn drop(&mut self) {
-        let _ = self.0.kill().and_then(|()| self.0.wait());
-    }
+fn pair(config: &str) -> ([HttpServer; 2], Project) {
+    let project = Project::new(config);
+    ([project.serve_http(), project.serve_http()], project)
 }
 
-/// Runs the documented config with other addresses and without TLS.
-fn nginx(project: &Project, replicas: &[HttpServer; 2]) -> (Nginx, String) {
-    let address = TcpListener::bind("127.0.0.1:0")
-        .unwrap()
-        .local_addr()
-        .unwrap()
-        .to_string();
-    let documented = std::fs::read_to_string(root().join("docs/deploy/nginx.conf")).unwrap();
-    let site: String = documented
-        .lines()
-        .filter(|line| !line.contains("ssl_cert"))
-        .flat_map(|line| [line, "\n"])
-        .collect();
-    let site = site
-        .replace("127.0.0.1:8081", &replicas[0].address)
-        .replace("127.0.0.1:8082", &replicas[1].address);
-    let folders = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
-        .map(|kind| format!("{kind}_temp_path {kind};"))
-        .concat();
-    let whole = format!(
-        "daemon off; master_process off; pid nginx.pid; events {{}} http {{ access_log off; {folders}\n{} }}",
-        site.replace("443 ssl", &address)
-    );
-    let mut command = Command::new("nginx");
-    command
-        .args(["-e", "error.log", "-p"])
-        .arg(project.path(""))
-        .arg("-c")
-        .arg(project.write("nginx.conf", whole));
-    let nginx = Nginx(command.spawn().expect("nginx is installed"));
-    eventually("nginx listens", || TcpStream::connect(&address).is_ok());
-    (nginx, address)
+fn watched() -> String {
+    let plugins = echo("a", "prompts = ['p']\nresources = ['x://a']", "")
+        + &echo("b", "prompts = ['secret']", "allow = ['ops']");
+    format!("{TOKENS}{plugins}")
+}
+
+/// The same client, with its requests going to `server`.
+fn at(server: &HttpServer, client: &HttpClient) -> HttpClient {
+    let mut client = client.clone();
+    client.url = server.client().url;
+    client
+}
+
+fn subscribe(session: &HttpClient) -> HttpReply {
+    session.send("resources/subscribe", json!({ "uri": "x://a" }))
+}
+
+/// Stops the replica that serves `stream`, and returns all that the stream held.
+fn stop(server: &HttpServer, stream: HttpReply) -> String {
+    let stream = stream.has_status(200);
+    kill_process(Pid::from_child(&server.process.child), Signal::TERM).unwrap();
+    stream.text()
+}
+
+fn open_stream(session: &HttpClient) -> HttpReply {
+    session.exchange(Method::GET, "")
 }
 
 #[test]
-fn two_replicas_behind_nginx_lose_no_request_in_a_rolling_restart() {
-    let project = Project::new(&config());
-    let start = |address: &str| {
-        let server = HttpServer::spawn(project.command(&["serve", "--http", address]));
-        eventually("it is ready", || {
-            visit(&server.client(), "/readyz").status() == 200
-        });
-        server
+fn another_replica_knows_a_sessions_revision_and_client() {
+    let ([first, second], _project) = pair(&config());
+    let client = caller(&first, "insider");
+    let open = |revision, name: &str| {
+        let params = handshake(revision, name, json!({}));
+        let reply = client.post(rpc_request("initialize", params).to_string());
+        let id = reply.header("mcp-session-id").unwrap();
+        assert!(id.len() < 1_000 && id.bytes().all(|it| it.is_ascii_graphic()));
+        client.with("mcp-session-id", id)
     };
-    // An address of their own, so that no other test takes a port while its replica is down.
-    let mut replicas = [start("127.0.7.1:0"), start("127.0.7.1:0")];
-    let (_nginx, address) = nginx(&project, &replicas);
-    let client = HttpClient::new(&format!("http://{address}/mcp")).with("host", "mcp.example.com");
-    let client = bearer(&client, "insider-0123456789abcdef");
+    let batch = || json!([rpc_request("ping", json!({}))]).to_string();
+    for (revision, status) in [("2025-03-26", 200), ("2025-06-18", 400)] {
+        let session = open(revision, &"🦉. \n".repeat(500));
+        at(&second, &session).post(batch()).has_status(status);
+    }
+    let listed = |session: &HttpClient| session.request("prompts/list", json!({})).unwrap();
+    let (plain, quirky) = (open(LEGACY, ""), open(LEGACY, "gemini-cli-mcp-client"));
+    assert_ne!(listed(&plain), listed(&quirky));
+    for session in [plain, quirky] {
+        assert_eq!(listed(&at(&second, &session)), listed(&session));
+    }
+}
 
-    let (answered, done) = (AtomicUsize::new(0), AtomicBool::new(false));
-    let await_answers = || {
-        let before = answered.load(SeqCst);
-        eventually("requests are answered", || {
-            answered.load(SeqCst) > before + 50
-        });
-    };
-    std::thread::scope(|scope| {
-        for ms in [0, 0, 0, 0, 20, 20, 200, 200] {
-            let (client, answered, done) = (&client, &answered, &done);
-            let started = std::time::Instant::now();
-            scope.spawn(move || {
-                while !done.load(SeqCst) && started.elapsed() < PATIENCE {
-                    assert_eq!(
-                        first_text(&client.get("sleep", json!({ "ms": ms })).unwrap()),
-                        "awake"
-                    );
-                    answered.fetch_add(1, SeqCst);
-                }
-            });
-        }
-        for index in [0, 1, 0, 1] {
-            await_answers();
-            let replica = &mut replicas[index];
-            kill_process(Pid::from_child(&replica.process.child), Signal::TERM).unwrap();
-            replica.process.finish();
-            replica.process.logged("\"item\":\"sleep\"");
-            await_answers();
-            *replica = start(&replica.address.clone());
-        }
-        done.store(true, SeqCst);
+#[test]
+fn a_damaged_session_id_is_unknown() {
+    let (server, _project) = serve("");
+    let params = handshake(LEGACY, "tests", json!({}));
+    let reply = (server.client()).post(rpc_request("initialize", params).to_string());
+    let id = reply.header("mcp-session-id").unwrap();
+    let other_revision = id.replace(LEGACY, "2025-06-18");
+    for id in [&id[1..], &other_revision, &id.repeat(40), "....", ""] {
+        list(&server.client().with("mcp-session-id", id)).has_status(404);
+    }
+}
+
+#[test]
+fn a_borrowed_id_gives_nothing_of_its_session_on_another_replica() {
+    let ([first, second], _project) = pair(&watched());
+    let owner = at(
+        &second,
+        &caller(&first, "insider").initialize(LEGACY, json!({})),
+    );
+    let borrower = bearer(&owner, "outsider-0123456789abcdef");
+    for _ in 0..2 {
+        assert_eq!(borrower.get("secret", json!({})).unwrap_err().code, -32602);
+        owner.get("secret", json!({})).unwrap();
+    }
+    list(&owner.with("authorization", "")).has_status(401);
+    borrower.exchange(Method::DELETE, "").has_status(200);
+    list(&borrower).has_status(404);
+    list(&owner).has_status(200);
+}
+
+#[test]
+fn a_session_follows_its_callers_groups() {
+    let (server, project) = serve(&watched());
+    let session = caller(&server, "insider").initialize(LEGACY, json!({}));
+    session.get("secret", json!({})).unwrap();
+    let draft = project.write("draft", watched().replace("groups = ['ops']", ""));
+    std::fs::rename(draft, project.path(Project::CONFIG)).unwrap();
+    eventually("the group is gone", || {
+        session.get("secret", json!({})).is_err()
     });
+    session.get("p", json!({})).unwrap();
+    let notice = session.notifications().next().unwrap();
+    assert_eq!(notice["method"], "notifications/prompts/list_changed");
+}
+
+#[test]
+fn a_replica_that_lacks_the_subscriptions_answers_404() {
+    let ([first, second], _project) = pair(&watched());
+    let session = caller(&first, "insider").initialize(LEGACY, json!({}));
+    let elsewhere = at(&second, &session);
+    let refusal = subscribe(&elsewhere).has_status(404).text();
+    assert_mentions(&refusal, &["another replica", "initialize"]);
+    subscribe(&session).has_status(200);
+    open_stream(&elsewhere).has_status(404);
+    (elsewhere.send("resources/unsubscribe", json!({ "uri": "x://a" }))).has_status(404);
+
+    assert!(!stop(&first, open_stream(&session)).contains("id:"));
+    open_stream(&elsewhere).has_status(404);
+    list(&elsewhere).has_status(200);
+}
+
+#[test]
+fn a_stream_with_no_subscriptions_moves_when_its_replica_stops() {
+    for revision in ["2025-03-26", LEGACY] {
+        let ([first, second], project) = pair(&watched());
+        let session = caller(&first, "insider").initialize(revision, json!({}));
+        let last = stop(&first, open_stream(&session));
+        // Older clients fail on an event with no message.
+        assert_eq!(last.contains("data:\n"), revision == LEGACY, "{last}");
+        let id = last.lines().find_map(|it| it.strip_prefix("id: ")).unwrap();
+
+        let moved = at(&second, &session);
+        let mut notices = moved.with("last-event-id", id).notifications();
+        let missed = Value::from_iter(notices.by_ref().take(3));
+        let lists = ["prompts", "resources", "tools"];
+        let lists = lists.map(|it| format!("notifications/{it}/list_changed"));
+        assert_eq!(each(&missed, "method"), lists);
+
+        subscribe(&moved).has_status(200);
+        let draft = project.write("draft", watched().replace("label = 'a'", "label = 'new'"));
+        std::fs::rename(draft, project.path(Project::CONFIG)).unwrap();
+        assert!(notices.any(|it| it["params"]["uri"] == "x://a"));
+    }
+}
+
+#[test]
+fn an_answer_counts_only_on_the_replica_that_asked() {
+    let asking = echo("a", "prompts = ['p']\nask = ['topic']", "");
+    let ([first, second], _project) = pair(&format!("{TOKENS}{asking}"));
+    let here = caller(&first, "insider").initialize(LEGACY, json!({ "elicitation": {} }));
+    let there = at(&second, &here);
+    let calls = [(&here, &there, "owls"), (&there, &here, "bats")].map(|(asker, other, topic)| {
+        let mut events = asker.send("prompts/get", json!({ "name": "p" })).events();
+        let id = events.next().unwrap()["id"].take();
+        (asker, other, topic, id, events)
+    });
+    for (asker, other, topic, id, mut events) in calls {
+        let answer = |topic| {
+            let result = json!({ "action": "accept", "content": { "topic": topic } });
+            json!({ "jsonrpc": "2.0", "id": id, "result": result }).to_string()
+        };
+        let refusal = other.post(answer("misplaced")).has_status(404).text();
+        assert_mentions(&refusal, &["another replica", "get the prompt again"]);
+        let borrower = bearer(asker, "outsider-0123456789abcdef");
+        borrower.post(answer("borrowed")).has_status(404);
+        asker.post(answer(topic)).has_status(202);
+        assert_mentions(first_text(&events.next().unwrap()["result"]), &[topic]);
+        asker.post(answer("late")).has_status(202);
+    }
+}
+
+#[test]
+fn sessions_from_another_replica_count_against_the_limit() {
+    let first = serve("");
+    let (second, _project) = serve("http.max_sessions = 1");
+    let [one, two] = [(); 2].map(|()| at(&second, &first.0.client().initialize(LEGACY, json!({}))));
+    list(&one).has_status(200);
+    assert_mentions(&list(&two).has_status(503).text(), &["max_sessions"]);
+    one.exchange(Method::DELETE, "").has_status(200);
+    list(&two).has_status(200);
 }

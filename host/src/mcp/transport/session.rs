@@ -8,15 +8,16 @@ use parking_lot::Mutex;
 use prompthost_core::model::Caller;
 use rmcp::{
     ErrorData,
-    model::{
-        ClientJsonRpcMessage, ClientRequest, ClientResult, CustomResult, JsonRpcMessage, RequestId,
-    },
+    model::{ClientRequest, RequestId},
 };
 use tokio::{
     sync::mpsc,
     task::{self, AbortHandle},
 };
-use tokio_util::{sync::CancellationToken, task::TaskTracker};
+use tokio_util::{
+    sync::{CancellationToken, DropGuard},
+    task::TaskTracker,
+};
 
 use super::frame::{self, Frame, Incoming};
 use crate::mcp::{
@@ -38,7 +39,7 @@ pub struct Session {
     caller: Arc<Caller>,
     channel: Arc<Channel>,
     handshake: ArcSwapOption<Client>,
-    responses: mpsc::UnboundedSender<ClientJsonRpcMessage>,
+    _dropped: DropGuard,
     /// The calls that could not be answered at once.
     calls: TaskTracker,
     /// By their tasks, since a client may use one id twice.
@@ -48,10 +49,10 @@ pub struct Session {
 impl Session {
     /// Messages that belong to no request go to `notices`.
     pub fn open(server: &Arc<Server>, caller: Caller, notices: Sink) -> Self {
-        let (responses, receiver) = mpsc::unbounded_channel();
+        let dropped = CancellationToken::new();
         let (closing, calls) = (server.stopping.child_token(), TaskTracker::new());
         let transport = PeerTransport {
-            responses: receiver,
+            dropped: dropped.clone(),
             notices,
             closing: closing.clone(),
             calls: calls.clone(),
@@ -61,10 +62,25 @@ impl Session {
             caller: caller.into(),
             channel: Channel::new(transport.start(), closing).into(),
             handshake: ArcSwapOption::empty(),
-            responses,
+            _dropped: dropped.drop_guard(),
             calls,
             cancellable: Arc::default(),
         }
+    }
+
+    /// Takes `client` as introduced, though its handshake may have gone to another process.
+    pub fn introduce(&self, client: Client) {
+        self.handshake.store(Some(Arc::new(client)));
+    }
+
+    /// Sends notices of changed lists from now on, as a handshake would have it do.
+    pub fn follow_changes(&self) {
+        (self.channel).listener(|| self.server.changes.listener(&self.caller));
+    }
+
+    /// Whether `id` is of a question that this process put to the client.
+    pub fn has_asked(&self, id: &RequestId) -> bool {
+        self.channel.questions.has_asked(id)
     }
 
     /// Cancelled when nothing more will come from the client. Cancel it to say so.
@@ -127,12 +143,7 @@ impl Session {
                 named.next().inspect(|(_, (_, call))| call.abort());
             }
             Incoming::Response(id, outcome) => {
-                let _ = self.responses.send(match outcome {
-                    Ok(it) => {
-                        JsonRpcMessage::response(ClientResult::CustomResult(CustomResult(it)), id)
-                    }
-                    Err(error) => JsonRpcMessage::error(error, Some(id)),
-                });
+                self.channel.questions.close(&id, outcome.ok());
             }
         }
     }
@@ -141,7 +152,7 @@ impl Session {
         // Noted here, in order, since a client may send further requests without waiting. A gateway
         // that shares one process among its clients sends a handshake for each.
         if let ClientRequest::InitializeRequest(_) = *call.request {
-            self.handshake.store(Some(Arc::new(client.clone())));
+            self.introduce(client.clone());
         }
         self.channel.backpressure.room().await;
         let session = InSession {

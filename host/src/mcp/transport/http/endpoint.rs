@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use futures::{StreamExt, stream};
 use http::{
-    Method, StatusCode,
+    HeaderValue, Method, StatusCode,
     header::{
         ACCESS_CONTROL_ALLOW_HEADERS, ACCESS_CONTROL_ALLOW_METHODS, ACCESS_CONTROL_ALLOW_ORIGIN,
         ACCESS_CONTROL_EXPOSE_HEADERS, ORIGIN, VARY,
@@ -21,7 +21,7 @@ use tokio::sync::mpsc;
 use super::{
     body::{self, Budget},
     connection::Connection,
-    headers,
+    headers, notices,
     operations::{self, PATH},
     page::Page,
     response::{self, Refusal, Response},
@@ -34,7 +34,7 @@ use crate::{
     config::ServerConfig,
     mcp::{
         backpressure::Footprint,
-        client,
+        client::{self, Client},
         handler::{Handler, boxed},
         outgoing::{Kind, Outgoing, encode_error},
         peer,
@@ -61,10 +61,11 @@ pub struct Endpoint {
 
 impl Endpoint {
     pub fn new(server: Arc<Server>, authenticator: Authenticator) -> Self {
+        let authenticator = Arc::new(authenticator);
         Self {
+            sessions: Sessions::new(server.clone(), authenticator.clone()),
             server,
-            authenticator: Arc::new(authenticator),
-            sessions: Sessions::default(),
+            authenticator,
             bodies: Budget::default(),
             no_peer: peer::closed(),
             discovery: Discovery::default(),
@@ -151,11 +152,13 @@ impl Endpoint {
                 }
             }
             Method::GET if is_in_session(&head) => {
-                response::events(self.session(&head, &caller, credentials())?.notices())
+                let session = self
+                    .sessions
+                    .find(session_id(&head)?, &caller, credentials())?;
+                notices::respond(session, &head.headers, &self.server)?
             }
             Method::DELETE if is_in_session(&head) => {
-                self.sessions
-                    .end(&*self.session(&head, &caller, credentials())?);
+                self.sessions.end(session_id(&head)?, &caller)?;
                 response::empty(StatusCode::OK)
             }
             _ => {
@@ -180,7 +183,7 @@ impl Endpoint {
         caller: &Caller,
         credentials: Credentials,
     ) -> Result<Response, Refusal> {
-        let starts_session = match frame {
+        let handshake = match frame {
             Frame::One(Incoming::Invalid(id, error)) => {
                 return Err(Refusal::bad_request(id, error));
             }
@@ -195,37 +198,21 @@ impl Endpoint {
             })) if method == "initialize" => {
                 return Err(Refusal::bad_request(Some(id), error));
             }
-            _ => frame.is_handshake(),
+            Frame::One(Incoming::Request(ref request)) => match request.typed() {
+                Some(ClientRequest::InitializeRequest(it)) => Some(Client::of(&it.params)),
+                _ => None,
+            },
+            _ => None,
         };
-        let session = match starts_session {
-            true => self.sessions.open(
-                &self.server,
-                &self.authenticator,
-                caller.clone(),
-                credentials,
-            )?,
-            false => self.session(head, caller, credentials)?,
+        let Some(client) = handshake else {
+            let session = self.sessions.find(session_id(head)?, caller, credentials)?;
+            return in_session(session, frame, size).await;
         };
-        let id = starts_session.then(|| session.id.clone());
+        let session = self.sessions.open(client, caller, credentials)?;
+        let id = session.id().clone();
         let mut response = in_session(session, frame, size).await?;
-        response
-            .headers_mut()
-            .extend(id.map(|id| (headers::SESSION, id)));
+        response.headers_mut().insert(headers::SESSION, id);
         Ok(response)
-    }
-
-    fn session(
-        &self,
-        head: &Parts,
-        caller: &Caller,
-        credentials: Credentials,
-    ) -> Result<Lease, Refusal> {
-        headers::revision(&head.headers).map_err(|error| Refusal::bad_request(None, error))?;
-        let Some(id) = head.headers.get(headers::SESSION) else {
-            let message = "the Mcp-Session-Id header is missing; send `initialize` to get one";
-            return Err(Refusal::new(StatusCode::BAD_REQUEST, message));
-        };
-        self.sessions.find(id, caller, credentials)
     }
 
     async fn stateless(
@@ -287,6 +274,14 @@ impl Endpoint {
     }
 }
 
+fn session_id(head: &Parts) -> Result<&HeaderValue, Refusal> {
+    headers::revision(&head.headers).map_err(|error| Refusal::bad_request(None, error))?;
+    head.headers.get(headers::SESSION).ok_or_else(|| {
+        let message = "the Mcp-Session-Id header is missing; send `initialize` to get one";
+        Refusal::new(StatusCode::BAD_REQUEST, message)
+    })
+}
+
 fn names_modern(head: &Parts) -> bool {
     headers::revision(&head.headers).is_ok_and(|it| it.is_some_and(Revision::is_modern))
 }
@@ -308,11 +303,13 @@ fn stands_alone(head: &Parts, request: &Request) -> bool {
 /// The call runs in the session's own task, so a disconnect does not cancel it.
 async fn in_session(session: Lease, frame: Frame, size: Footprint) -> Result<Response, Refusal> {
     let frame = session.protocol.screen(frame);
-    let expects_answer = match frame {
+    let messages = match frame {
         Frame::One(Incoming::Invalid(id, error)) => return Err(Refusal::bad_request(id, error)),
-        Frame::One(ref message) => message.expects_answer(),
-        Frame::Batch(ref messages) => messages.iter().any(Incoming::expects_answer),
+        Frame::One(ref message) => std::slice::from_ref(message),
+        Frame::Batch(ref messages) => messages,
     };
+    messages.iter().try_for_each(|it| session.admit(it))?;
+    let expects_answer = messages.iter().any(Incoming::expects_answer);
     let (sink, outgoing) = mpsc::unbounded_channel();
     session.protocol.deliver(frame, size, &sink).await;
     drop(sink);
@@ -342,7 +339,7 @@ async fn answer(
 }
 
 /// Lets the scripts of an origin that the admin listed read the response.
-fn allow_browser(response: &mut Response, origin: http::HeaderValue) {
+fn allow_browser(response: &mut Response, origin: HeaderValue) {
     let headers = response.headers_mut();
     headers.insert(ACCESS_CONTROL_ALLOW_ORIGIN, origin);
     for (name, value) in [

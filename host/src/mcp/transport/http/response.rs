@@ -55,12 +55,22 @@ pub fn stream_until<F: Future<Output = ()> + Send + 'static>(
 
 /// Server-sent events, one for each message.
 pub fn events(messages: impl Stream<Item = Outgoing> + Send + 'static) -> Response {
-    let frames = stream::unfold(Box::pin(messages), |mut messages| async move {
-        let event = match tokio::time::timeout(KEEP_ALIVE, messages.next()).await {
-            Ok(message) => format!("event: message\ndata: {}\n\n", message?.json),
-            Err(_) => ":\n\n".to_owned(),
+    event_stream(messages.map(|message| event(&message.json)))
+}
+
+pub fn event(json: &str) -> String {
+    format!("event: message\ndata: {json}\n\n")
+}
+
+/// Server-sent events, already written out.
+pub fn event_stream(events: impl Stream<Item = String> + Send + 'static) -> Response {
+    let frames = stream::unfold(Box::pin(events), |mut events| async move {
+        let event = match tokio::time::timeout(KEEP_ALIVE, events.next()).await {
+            Ok(event) => event?,
+            // No blank line, which older Python clients take for an empty message once an id is set.
+            Err(_) => ":\n".to_owned(),
         };
-        Some((Ok(Frame::data(Bytes::from(event))), messages))
+        Some((Ok(Frame::data(Bytes::from(event))), events))
     });
     let mut response = Response::new(Either::Right(StreamBody::new(frames).boxed_unsync()));
     set(&mut response, CONTENT_TYPE, "text/event-stream");
