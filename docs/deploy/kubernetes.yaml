@@ -36,7 +36,21 @@ spec:
         app: prompthost
     spec:
       automountServiceAccountToken: false
-      terminationGracePeriodSeconds: 45
+      enableServiceLinks: false
+      # The 5 s of preStop, the 60 s that calls have to finish, and 5 s to spare.
+      terminationGracePeriodSeconds: 70
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 10001
+        runAsGroup: 10001
+        seccompProfile: { type: RuntimeDefault }
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              app: prompthost
       containers:
         - name: prompthost
           image: registry.example.com/prompthost:0.1.0
@@ -48,6 +62,7 @@ spec:
                 name: prompthost
           livenessProbe:
             httpGet: { path: /healthz, port: http }
+            timeoutSeconds: 5
           readinessProbe:
             httpGet: { path: /readyz, port: http }
             periodSeconds: 2
@@ -61,7 +76,6 @@ spec:
             # Guests may hold 1 GiB together.
             limits: { memory: 2Gi }
           securityContext:
-            runAsNonRoot: true
             readOnlyRootFilesystem: true
             allowPrivilegeEscalation: false
             capabilities: { drop: [ALL] }
@@ -75,6 +89,18 @@ spec:
         - name: state
           emptyDir: {}
 ---
+# Draining nodes takes one replica at a time.
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: prompthost
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels:
+      app: prompthost
+---
+# Have your ingress publish the paths that nginx.conf does, which leave out /metrics.
 apiVersion: v1
 kind: Service
 metadata:
