@@ -1,5 +1,5 @@
 //! What prompthost knows without running anything: the model, the rules for arguments, URI
-//! templates, and limits and grants as data. It depends on neither tokio nor wasmtime.
+//! templates, search, and limits and grants as data. It depends on neither tokio nor wasmtime.
 
 pub mod cursor;
 pub mod declared;
@@ -7,6 +7,7 @@ pub mod git_ignores;
 pub mod grants;
 pub mod long_work;
 pub mod model;
+pub mod search;
 pub mod uri_template;
 
 use std::{num::NonZero, sync::LazyLock, thread};

@@ -73,6 +73,21 @@ impl<T: Keyed> Listing<T> {
         Self(items)
     }
 
+    /// Of the items whose mounts are open.
+    pub fn positions(&self, is_open: &[bool]) -> Vec<usize> {
+        let all = 0..self.0.len();
+        all.filter(|at| is_open[self.0[*at].mount]).collect()
+    }
+
+    pub fn at<'a>(&'a self, mounts: &'a [Arc<MountedPlugin>], position: usize) -> &'a T {
+        self.0[position].item(mounts)
+    }
+
+    /// An item's mount, and its index in that plugin's manifest.
+    pub fn origin(&self, position: usize) -> (usize, usize) {
+        (self.0[position].mount, self.0[position].index)
+    }
+
     /// What `caller` may see, from just after the key `after`.
     pub fn after<'a>(
         &'a self,

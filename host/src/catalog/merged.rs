@@ -12,6 +12,7 @@ use super::{
     mounted::{self, MountedPlugin},
     names::Names,
     read_cache::ReadCache,
+    search::Views,
 };
 use crate::telemetry::audit;
 
@@ -40,6 +41,7 @@ pub struct Catalog {
     pub(super) templates: Listing<Template>,
     pub(super) clashes: Vec<Clash>,
     pub(super) cache: ReadCache,
+    pub(super) views: Views,
     pub(super) page_size: usize,
 }
 
@@ -67,6 +69,7 @@ impl Catalog {
             templates,
             clashes,
             cache: ReadCache::default(),
+            views: Views::default(),
             page_size: page_size.max(1),
         }
     }

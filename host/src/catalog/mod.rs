@@ -12,12 +12,14 @@ mod merged;
 mod mounted;
 mod names;
 mod offers;
+mod openings;
 mod pages;
 mod prefix_map;
 mod prompts;
 mod read_cache;
 mod reads;
 mod resource_list;
+mod search;
 mod skills;
 mod validated;
 

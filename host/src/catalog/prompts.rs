@@ -7,7 +7,7 @@ use prompthost_core::{
     long_work,
     model::{
         Caller, Error, ErrorKind, Object, Presence, Prompt, Question, Reply, Result,
-        text::{closest, quoted, some_of},
+        text::{quoted, some_of},
     },
 };
 
@@ -156,13 +156,8 @@ impl Catalog {
     }
 
     fn unknown_prompt(&self, caller: &Caller, name: &str) -> Error {
-        // Bounds what one mistyped request costs in a very large catalog.
-        const COMPARED: usize = 1_000;
-        let names = self
-            .all_prompts(caller)
-            .take(COMPARED)
-            .map(|prompt| prompt.name.as_str());
-        let hint = closest(name, names).map(|near| format!("; did you mean {}?", quoted(near)));
+        let meant = self.suggest_prompt(caller, name);
+        let hint = meant.map(|meant| format!("; did you mean {}?", quoted(meant)));
         Error::invalid(format!(
             "unknown prompt {}{}",
             quoted(name),

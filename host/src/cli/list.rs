@@ -41,7 +41,7 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
             &json!({ "prompts": prompts, "resources": resources, "resourceTemplates": templates }),
         )?;
     } else {
-        section("Prompts", &prompts, |it| (signature(it), &it.description))?;
+        self::prompts(&prompts)?;
         section("Resources", &resources, |it| {
             (it.uri.clone(), &it.description)
         })?;
@@ -53,8 +53,12 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
     Ok(output::status(all_loaded))
 }
 
+pub fn prompts(prompts: &[&Prompt]) -> Result<()> {
+    section("Prompts", prompts, |it| (signature(it), &it.description))
+}
+
 /// A prompt as MCP lists it, with each argument's rules added.
-fn prompt_json(prompt: &Prompt) -> serde_json::Value {
+pub fn prompt_json(prompt: &Prompt) -> serde_json::Value {
     let mut json = json!(prompt);
     json["arguments"] = (prompt.listed_arguments())
         .map(|argument| {

@@ -1,7 +1,8 @@
-//! What `list`, `get`, `read` and `complete` share.
+//! What `list`, `search`, `get`, `read` and `complete` share.
 
 use anyhow::bail;
 use prompthost_core::model::{Object, text::quoted};
+use prompthost_pack::Audience;
 
 use super::{
     grants,
@@ -27,6 +28,20 @@ pub struct Options {
 
 impl Options {
     pub async fn catalog(&self, global: &Global) -> anyhow::Result<Catalog> {
+        self.load(global, loader::load).await
+    }
+
+    /// With the text of each library's prompts.
+    pub async fn catalog_with_text(&self, global: &Global) -> anyhow::Result<Catalog> {
+        let load = async |config: &Config| loader::load_for_copying(config, Audience::Local).await;
+        self.load(global, load).await
+    }
+
+    async fn load(
+        &self,
+        global: &Global,
+        load: impl AsyncFn(&Config) -> Catalog,
+    ) -> anyhow::Result<Catalog> {
         let (mut config, granted) = (global.config(&self.plugins)?, self.grants.granted(None)?);
         if self.grants.project || granted != Granted::default() {
             if self.plugins.is_empty() {
@@ -34,7 +49,7 @@ impl Options {
             }
             give(&granted, &mut config)?;
         }
-        let mut catalog = loader::load(&config).await;
+        let mut catalog = load(&config).await;
         let first = catalog
             .entries()
             .next()
@@ -44,7 +59,7 @@ impl Options {
                 &self.grants.granted(Some(first.plugin.manifest()))?,
                 &mut config,
             )?;
-            catalog = loader::load(&config).await;
+            catalog = load(&config).await;
         }
         loader::report_failures(&catalog);
         Ok(catalog)

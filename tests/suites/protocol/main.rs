@@ -13,6 +13,7 @@ mod http;
 mod http_limits;
 mod parameters;
 mod revisions;
+mod search;
 mod sessions;
 mod tools;
 mod unread;

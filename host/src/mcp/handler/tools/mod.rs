@@ -5,7 +5,6 @@ mod search;
 
 use prompthost_core::{
     declared::Split,
-    long_work,
     model::{
         Body, Content, Contents, Error, ErrorKind, Media, Message, Object, Result, text::quoted,
     },
@@ -41,7 +40,7 @@ pub const INSTRUCTIONS: &str = "When the user names one, or one may cover the ta
 pub fn definitions() -> Vec<Tool> {
     let text = |description: &str| json!({ "type": "string", "description": description });
     let searching = json!({
-        "query": text("Words that must all occur in an item's name, title, description or URI."),
+        "query": text("The task in a few words, or a part of a name. The best matches come first, and need not have every word."),
         "cursor": text("The nextCursor of an earlier result with the same query."),
     });
     let tool = |name: &'static str,
@@ -125,11 +124,7 @@ pub async fn call(
 
 async fn list_prompts(handler: &Handler, input: Object) -> Result<CallToolResponse> {
     let (catalog, search) = (handler.catalog().await, parse(input)?);
-    let is_long = catalog.all_prompts(&handler.caller).nth(1_000).is_some();
-    long_work::run(is_long, || {
-        search::prompts(&catalog, &handler.caller, search)
-    })
-    .map(found)
+    search::prompts(&catalog, &handler.caller, search).map(found)
 }
 
 async fn list_resources(handler: &Handler, input: Object) -> Result<CallToolResponse> {

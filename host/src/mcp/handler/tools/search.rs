@@ -1,8 +1,9 @@
 //! The tools' lists: searched, and cut to a size that suits a model's context.
 
-use prompthost_core::model::{
-    Argument, Caller, Error, MAX_NAME, Prompt, Resource, Result, Template,
-    text::{fold_accents, shortened},
+use prompthost_core::{
+    long_work,
+    model::{Argument, Caller, Error, Prompt, Resource, Result, Template, text::shortened},
+    search::{self, Document, Index},
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -15,14 +16,12 @@ const MAX_ITEMS: usize = 50;
 const MAX_BYTES: usize = 24 << 10;
 /// Characters of a description.
 const MAX_DESCRIPTION: usize = 300;
-/// Characters of each text that a query is sought in.
-const MAX_SEARCHED: usize = 4_096;
 /// Choices shown for an argument. The error for a wrong one says more.
 const MAX_CHOICES: usize = 20;
-/// Words of a query, each of which is sought in every item.
-const MAX_WORDS: usize = 32;
 /// Pages of the catalog's resource list that one call searches.
 const MAX_PAGES: usize = 10;
+/// In bytes.
+const MAX_CURSOR: usize = 64 << 10;
 
 #[derive(Deserialize)]
 pub struct Search {
@@ -38,24 +37,13 @@ pub struct Search {
 }
 
 impl Search {
-    fn words(&self) -> Result<Words> {
-        if self.query.len().max(self.cursor.len() / 64) > MAX_NAME {
-            let message = format!(
-                "a query may have at most {MAX_NAME} bytes, and a cursor must be an earlier result's"
-            );
-            return Err(Error::invalid(message));
-        }
-        let query = fold_accents(&self.query);
-        let words = query.split_whitespace().take(MAX_WORDS + 1);
-        let words: Vec<_> = words.map(str::to_owned).collect();
-        if words.len() > MAX_WORDS {
-            let message = format!("a query may have at most {MAX_WORDS} words");
-            return Err(Error::invalid(message));
-        }
-        Ok(Words(words))
+    fn query(&self) -> Result<&str> {
+        search::check_query(&self.query)?;
+        Ok(self.query.trim())
     }
 
-    /// A cursor is `SKIP` or `SKIP:PAGE`: matches already shown, within a page of the catalog.
+    /// A cursor is `SKIP` or `SKIP:PAGE`: the matches already shown, and the page of the catalog
+    /// from which they were sought.
     fn position(&self) -> Result<(usize, Option<String>)> {
         let Some(cursor) = Some(self.cursor.as_str()).filter(|it| !it.is_empty()) else {
             return Ok((0, None));
@@ -64,36 +52,18 @@ impl Search {
             Some((skip, page)) => (skip, Some(page.to_owned())),
             None => (cursor, None),
         };
-        let skip = skip.parse().map_err(|_| {
+        let skip = skip.parse().ok().filter(|_| cursor.len() <= MAX_CURSOR);
+        let skip = skip.ok_or_else(|| {
             Error::invalid("invalid cursor: pass the nextCursor of an earlier result, or none")
         })?;
         Ok((skip, page))
     }
 }
 
-struct Words(Vec<String>);
-
-impl Words {
-    fn occur_in(&self, texts: &[Option<&String>]) -> bool {
-        if self.0.is_empty() {
-            return true;
-        }
-        let searched = |text: &&String| fold_accents(&shortened(text, MAX_SEARCHED));
-        let texts: Vec<_> = texts.iter().flatten().map(searched).collect();
-        let occurs = |word: &String| texts.iter().any(|text| text.contains(word));
-        self.0.iter().all(occurs)
-    }
-}
-
-/// Prompts whose name matches come first.
 pub fn prompts(catalog: &Catalog, caller: &Caller, search: Search) -> Result<Value> {
-    let (words, (skip, _)) = (search.words()?, search.position()?);
-    let mut found: Vec<_> = catalog
-        .all_prompts(caller)
-        .filter(|it| !it.handling.disable_model_invocation)
-        .filter(|it| words.occur_in(&[Some(&it.name), it.title.as_ref(), it.description.as_ref()]))
-        .collect();
-    found.sort_by_cached_key(|prompt| !words.occur_in(&[Some(&prompt.name)]));
+    let (query, (skip, _)) = (search.query()?, search.position()?);
+    let mut found = catalog.search_prompts(caller, query);
+    found.retain(|it| !it.handling.disable_model_invocation);
     let shown = fitting(found.iter().skip(skip).map(|it| prompt(it)));
     let next = skip + shown.len();
     Ok(without_nulls(json!({
@@ -103,50 +73,63 @@ pub fn prompts(catalog: &Catalog, caller: &Caller, search: Search) -> Result<Val
     })))
 }
 
-/// Templates come first, then resources.
+/// Without a query, templates come first, then resources.
 pub async fn resources(catalog: &Catalog, caller: &Caller, search: Search) -> Result<Value> {
-    let (words, (mut skip, mut cursor)) = (search.words()?, search.position()?);
-    let (mut shown, mut more) = (Vec::new(), true);
+    let (query, (skip, from)) = (search.query()?, search.position()?);
+    let templates: Vec<_> = match from {
+        None => catalog.all_templates(caller).collect(),
+        Some(_) => Vec::new(),
+    };
     let user_only = catalog.user_only_skills(caller);
+    let (mut resources, mut rest) = (Vec::new(), from.clone());
     for _ in 0..MAX_PAGES {
-        let page = catalog.resources(caller, cursor.as_deref()).await?;
-        let matches = |uri, name, title: &Option<_>, description: &Option<_>| {
-            words.occur_in(&[Some(uri), Some(name), title.as_ref(), description.as_ref()])
-        };
-        let templates: Vec<_> = catalog
-            .all_templates(caller)
-            .filter(|it| {
-                cursor.is_none() && matches(&it.uri_template, &it.name, &it.title, &it.description)
-            })
-            .collect();
-        let resources: Vec<_> = (page.items.iter())
-            .filter(|it| !user_only.iter().any(|folder| it.uri.starts_with(folder)))
-            .filter(|it| matches(&it.uri, &it.name, &it.title, &it.description))
-            .collect();
-        let from_templates = templates
-            .iter()
-            .skip(skip)
-            .map(|it| template(it, catalog, caller));
-        let from_resources = resources.iter().skip(skip.saturating_sub(templates.len()));
-        shown = fitting(from_templates.chain(from_resources.map(|it| resource(it))));
-        skip += shown.len();
-        if skip >= templates.len() + resources.len() {
-            (skip, cursor) = (0, page.next_cursor);
-            more = cursor.is_some();
-        }
-        if !shown.is_empty() || !more {
+        let page = catalog.resources(caller, rest.as_deref()).await?;
+        let is_offered = |it: &Resource| !user_only.iter().any(|folder| it.uri.starts_with(folder));
+        resources.extend(page.items.into_iter().filter(is_offered));
+        rest = page.next_cursor;
+        // The best match may be on any page, but a plain list needs only the first that has items.
+        if rest.is_none() || query.is_empty() && templates.len() + resources.len() > 0 {
             break;
         }
     }
-    let next = more.then(|| match cursor {
-        Some(page) => format!("{skip}:{page}"),
-        None => skip.to_string(),
-    });
+    let found = match query {
+        "" => Vec::from_iter(0..templates.len() + resources.len()),
+        _ => long_work::run(true, || ranked(&templates, &resources, query)),
+    };
+    let shown = fitting(found.iter().skip(skip).map(|at| match templates.get(*at) {
+        Some(it) => template(it, catalog, caller),
+        None => resource(&resources[at - templates.len()]),
+    }));
+    let next = match (skip + shown.len(), from) {
+        (skip, _) if skip >= found.len() => rest.map(|page| format!("0:{page}")),
+        (skip, Some(page)) => Some(format!("{skip}:{page}")),
+        (skip, None) => Some(skip.to_string()),
+    };
     let (templates, resources): (Vec<_>, Vec<_>) =
         shown.into_iter().partition(|it| it["uri"].is_null());
     Ok(without_nulls(
         json!({ "templates": templates, "resources": resources, "nextCursor": next }),
     ))
+}
+
+/// Positions among the templates and then the resources. Plugins may list other resources each
+/// time, so this index is not kept.
+fn ranked(templates: &[&Template], resources: &[Resource], query: &str) -> Vec<usize> {
+    let templates =
+        (templates.iter()).map(|it| (&it.uri_template, &it.name, &it.title, &it.description));
+    let resources = (resources.iter()).map(|it| (&it.uri, &it.name, &it.title, &it.description));
+    let documents = templates
+        .chain(resources)
+        .map(|(uri, name, title, description)| Document {
+            name: uri,
+            summary: [Some(name), title.as_ref(), description.as_ref()]
+                .into_iter()
+                .flatten()
+                .map(String::as_str)
+                .collect(),
+            details: Vec::new(),
+        });
+    Index::new(&Vec::from_iter(documents)).search(query)
 }
 
 fn fitting(items: impl Iterator<Item = Value>) -> Vec<Value> {

@@ -1,0 +1,113 @@
+//! Searches the prompts, and suggests a name for one that is unknown.
+//!
+//! A ranking depends on all that is indexed, so an index holds only what its callers may use. The
+//! order of their results then says nothing of the other plugins.
+
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
+use prompthost_core::{
+    long_work,
+    model::{Caller, Prompt},
+    search::{Document, Index, Names},
+};
+
+use super::{merged::Catalog, openings};
+
+/// Views that a catalog keeps. The one that was used longest ago makes room for another.
+const MAX_VIEWS: usize = 16;
+/// Prompts times the bytes of a query: well under a millisecond's work.
+const FEW_STEPS: usize = 20_000;
+/// A prompt's arguments that are indexed.
+const MAX_ARGUMENTS: usize = 16;
+
+/// The last used comes last.
+#[derive(Default)]
+pub struct Views(Mutex<Vec<Arc<View>>>);
+
+/// The prompts of all callers who may use the same plugins.
+struct View {
+    /// For each mount.
+    is_open: Vec<bool>,
+    /// Of each prompt in the catalog's listing.
+    positions: Vec<usize>,
+    names: OnceLock<Names>,
+    index: OnceLock<Index>,
+}
+
+impl Catalog {
+    /// The best match first, or for a blank query all prompts by name.
+    pub fn search_prompts(&self, caller: &Caller, query: &str) -> Vec<&Prompt> {
+        if query.trim().is_empty() {
+            return self.all_prompts(caller).collect();
+        }
+        let view = self.view(caller);
+        let is_long = view.index.get().is_none() || view.positions.len() * query.len() > FEW_STEPS;
+        long_work::run(is_long, || {
+            let found = view.index.get_or_init(|| self.index(&view)).search(query);
+            found.iter().map(|item| self.shown(&view, *item)).collect()
+        })
+    }
+
+    /// The name that a misspelt or partial one most likely stands for.
+    pub(super) fn suggest_prompt(&self, caller: &Caller, typed: &str) -> Option<&str> {
+        let view = self.view(caller);
+        let name = |item| self.shown(&view, item).name.as_str();
+        long_work::run(view.positions.len() * typed.len() > FEW_STEPS, || {
+            let all = || Names::new((0..view.positions.len()).map(name));
+            view.names.get_or_init(all).suggest(typed).map(name)
+        })
+    }
+
+    fn shown(&self, view: &View, item: usize) -> &Prompt {
+        self.prompts.at(&self.mounts, view.positions[item])
+    }
+
+    fn view(&self, caller: &Caller) -> Arc<View> {
+        let is_open = Vec::from_iter(self.mounts.iter().map(|it| it.is_open_to(caller)));
+        let mut views = self.views.0.lock();
+        let view = match views.iter().position(|view| view.is_open == is_open) {
+            Some(at) => views.remove(at),
+            None => Arc::new(View {
+                positions: self.prompts.positions(&is_open),
+                is_open,
+                names: OnceLock::new(),
+                index: OnceLock::new(),
+            }),
+        };
+        if views.len() == MAX_VIEWS {
+            views.remove(0);
+        }
+        views.push(view.clone());
+        view
+    }
+
+    fn index(&self, view: &View) -> Index {
+        let origins = view.positions.iter().map(|at| self.prompts.origin(*at));
+        let length = openings::length_among(view.positions.len());
+        let openings: Vec<_> = (origins.clone())
+            .map(|(mount, index)| {
+                let mount = &self.mounts[mount];
+                let name = &mount.manifest().prompts[index].name;
+                let table = mount.entry.table.as_ref();
+                table.map_or_default(|table| openings::opening(table, name, length))
+            })
+            .collect();
+        let documents = origins.enumerate().map(|(item, (mount, _))| {
+            let prompt = self.shown(view, item);
+            let mut details = vec![self.mounts[mount].name(), &openings[item]];
+            for argument in prompt.listed_arguments().take(MAX_ARGUMENTS) {
+                details.push(&argument.name);
+                details.extend(argument.description.as_deref());
+            }
+            Document {
+                name: &prompt.name,
+                summary: (prompt.title.iter().chain(&prompt.description))
+                    .map(String::as_str)
+                    .collect(),
+                details,
+            }
+        });
+        Index::new(&Vec::from_iter(documents))
+    }
+}
