@@ -48,7 +48,7 @@ impl Authenticator {
         config: &Arc<ServerConfig>,
     ) -> Result<Login, Denial> {
         let login = self
-            .login(headers, config)
+            .login(headers, address, config)
             .await
             .map_err(|(cause, refusal)| {
                 audit::refused_login(address, &cause);
@@ -62,6 +62,7 @@ impl Authenticator {
     async fn login(
         &self,
         headers: &HeaderMap,
+        address: IpAddr,
         config: &Arc<ServerConfig>,
     ) -> Result<Login, (Box<str>, Denial)> {
         // It would not have started like this, so a reload has done it.
@@ -74,13 +75,14 @@ impl Authenticator {
                 Denial::new(StatusCode::SERVICE_UNAVAILABLE, message),
             ));
         }
-        self.methods.under(config).login(headers).await
+        self.methods.under(config).login(headers, address).await
     }
 
     /// Returns once `credentials` no longer log `caller` in, which ends what they opened.
     pub async fn lapse(&self, live: &Live, credentials: &Credentials, caller: &Caller) -> Lapse {
         let (mut reloads, mut lapse) = (live.changes(), Lapse::Revoked);
-        while let Ok(login) = self.login(&credentials.headers, &live.server()).await
+        let Credentials { headers, address } = credentials;
+        while let Ok(login) = self.login(headers, *address, &live.server()).await
             && login.caller == *caller
         {
             tokio::select! {

@@ -14,11 +14,19 @@ pub struct Credentials {
 
 impl Credentials {
     /// A copy, since the request's own headers would keep its connection's whole buffer.
-    pub fn of(headers: &HeaderMap, address: IpAddr, _config: &ServerConfig) -> Self {
-        let copy = |value: &HeaderValue| HeaderValue::from_bytes(value.as_bytes()).ok();
-        let token = headers.get(AUTHORIZATION).and_then(copy);
+    pub fn of(headers: &HeaderMap, address: IpAddr, config: &ServerConfig) -> Self {
+        let of_proxy = (config.auth.named_proxy.iter())
+            .flat_map(|proxy| [Some(&proxy.user_header), proxy.groups_header.as_ref()])
+            .flatten();
+        let mut copy = HeaderMap::new();
+        for name in of_proxy.chain([&AUTHORIZATION]) {
+            let values = headers.get_all(name).iter();
+            for value in values.flat_map(|it| HeaderValue::from_bytes(it.as_bytes())) {
+                copy.append(name, value);
+            }
+        }
         Self {
-            headers: token.map(|it| (AUTHORIZATION, it)).into_iter().collect(),
+            headers: copy,
             address,
         }
     }

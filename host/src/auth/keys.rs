@@ -26,11 +26,12 @@ pub struct Key {
 impl Key {
     /// Whether a token with this header could have been signed with this key.
     pub fn fits(&self, header: &Header) -> bool {
-        (header.kid.is_none() || header.kid == self.id)
-            && self
-                .algorithm
-                .is_none_or(|algorithm| algorithm == header.alg)
-            && self.decoding.family() == header.alg.family()
+        (header.kid.is_none() || header.kid == self.id) && self.signs_with(header.alg)
+    }
+
+    pub fn signs_with(&self, algorithm: Algorithm) -> bool {
+        self.algorithm.is_none_or(|own| own == algorithm)
+            && self.decoding.family() == algorithm.family()
     }
 }
 

@@ -1,20 +1,20 @@
-//! Who a request is from: a named bearer token's holder, or the subject of an OAuth token.
+//! Who a request is from: a named token's holder, an OAuth token's subject, or a proxy's user.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{collections::HashMap, net::IpAddr, sync::Arc};
 
 use arc_swap::ArcSwapOption;
 use http::{
-    HeaderMap, HeaderValue, StatusCode,
+    HeaderMap, HeaderValue,
     header::{AUTHORIZATION, WWW_AUTHENTICATE},
 };
 use prompthost_core::model::Caller;
-use sha2::{Digest as _, Sha256};
 
 use super::{
-    login::{Denial, Digest, Login, Rejection},
+    login::{Denial, Fault, Login, Rejection},
     oauth::Oauth,
+    proxy::{self, UNUSED_PROXY},
 };
-use crate::config::ServerConfig;
+use crate::config::{MIN_TOKEN_LENGTH, ServerConfig, TokenDigest, token_digest};
 
 /// Follows the config, so that a revoked token stops working at the next request.
 #[derive(Default)]
@@ -23,7 +23,7 @@ pub struct CurrentMethods(ArcSwapOption<Methods>);
 /// The ways to log in under one config.
 pub struct Methods {
     config: Arc<ServerConfig>,
-    tokens: HashMap<Digest, Caller>,
+    tokens: HashMap<TokenDigest, Caller>,
     oauth: Option<Arc<Oauth>>,
 }
 
@@ -36,102 +36,90 @@ impl CurrentMethods {
         {
             return last.clone();
         }
-        let tokens = config.auth.tokens.iter().map(|named| {
-            let caller = Caller::User {
-                name: format!("token:{}", named.name),
-                groups: named.groups.clone(),
-            };
-            (Sha256::digest(named.token.expose()).into(), caller)
-        });
+        if config.auth.has_unused_proxy() {
+            tracing::warn!("{UNUSED_PROXY}");
+        }
         let oauth = config.auth.oauth.as_ref().map(|oauth| {
             let unchanged = last
                 .and_then(|last| last.oauth.clone())
                 .filter(|last| last.config == *oauth);
             unchanged.unwrap_or_else(|| Arc::new(Oauth::new(oauth.clone())))
         });
-        let methods = Arc::new(Methods {
-            config: config.clone(),
-            tokens: tokens.collect(),
-            oauth,
-        });
+        let methods = Arc::new(Methods::new(config.clone(), oauth));
         self.0.store(Some(methods.clone()));
         methods
     }
 }
 
 impl Methods {
+    pub(super) fn new(config: Arc<ServerConfig>, oauth: Option<Arc<Oauth>>) -> Self {
+        let tokens = config.auth.named_tokens().map(|named| {
+            let name = format!("token:{}", named.name);
+            (named.token, Caller::user(name, named.groups))
+        });
+        Self {
+            tokens: tokens.collect(),
+            config,
+            oauth,
+        }
+    }
+
     /// RFC 9728's document, where OAuth is set up.
     pub fn metadata(&self) -> Option<serde_json::Value> {
         self.oauth.as_ref().map(|oauth| oauth.metadata())
     }
 
-    pub async fn login(&self, headers: &HeaderMap) -> Result<Login, (Box<str>, Denial)> {
+    pub async fn login(
+        &self,
+        headers: &HeaderMap,
+        address: IpAddr,
+    ) -> Result<Login, (Box<str>, Denial)> {
         let auth = &self.config.auth;
-        let caller = match auth.is_required() {
-            true => {
-                return self
-                    .bearer(headers)
-                    .await
-                    .map_err(|rejection| self.refuse(rejection));
-            }
-            false if auth.proxy => Caller::User {
-                name: Caller::PROXY.into(),
-                groups: Vec::new(),
-            },
-            false => Caller::Anonymous,
+        if !auth.is_required() {
+            return Ok(Login::lasting(match auth.proxy {
+                true => Caller::user(Caller::PROXY.into(), Vec::new()),
+                false => Caller::Anonymous,
+            }));
+        }
+        // A token is judged alone, so that a revoked one cannot get in as the proxy's user.
+        let outcome = match (bearer_token(headers), &auth.named_proxy) {
+            (Some(token), _) => self.bearer(token).await,
+            (None, Some(proxy)) => proxy::caller(proxy, headers, address).map(Login::lasting),
+            (None, None) => Err(Rejection::Missing("it has no bearer token")),
         };
-        Ok(Login {
-            caller,
-            expires: None,
-        })
+        outcome.map_err(|rejection| self.refuse(rejection))
     }
 
-    async fn bearer(&self, headers: &HeaderMap) -> Result<Login, Rejection> {
-        let credentials = headers
-            .get(AUTHORIZATION)
-            .and_then(|value| value.to_str().ok()?.split_once(' '));
-        let bearer = credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-        let token = bearer.ok_or(Rejection::Missing)?.1.trim();
-        let digest = Sha256::digest(token).into();
+    pub(super) async fn bearer(&self, token: &str) -> Result<Login, Rejection> {
+        let digest = token_digest(token);
         match (self.tokens.get(&digest), &self.oauth) {
-            (Some(caller), _) => Ok(Login {
-                caller: caller.clone(),
-                expires: None,
-            }),
-            (None, Some(oauth)) => oauth.login(token, digest).await,
-            (None, None) => Err(Rejection::Invalid("it is not a known token")),
+            // The config cannot tell how long a hashed token is.
+            (Some(caller), _) if token.len() >= MIN_TOKEN_LENGTH => {
+                Ok(Login::lasting(caller.clone()))
+            }
+            (_, Some(oauth)) => oauth.login(token, digest).await,
+            (_, None) => Err(Fault::Unknown.into()),
         }
     }
 
     /// The cause of a rejection, and a response with its RFC 6750 challenge.
     fn refuse(&self, rejection: Rejection) -> (Box<str>, Denial) {
-        let (status, error, message) = match rejection {
-            Rejection::Missing => (
-                StatusCode::UNAUTHORIZED,
+        let (status, cause) = (rejection.status(), rejection.cause());
+        let message = format!("the token was refused: {cause}");
+        let (error, message) = match rejection {
+            Rejection::Missing(_) => (
                 None,
                 "log in, and send the header `Authorization: Bearer TOKEN`".into(),
             ),
-            Rejection::Invalid(why) => (
-                StatusCode::UNAUTHORIZED,
-                Some("invalid_token"),
-                format!("the token was refused: {why}"),
-            ),
-            Rejection::Scope => (
-                StatusCode::FORBIDDEN,
-                Some("insufficient_scope"),
-                "the token lacks a scope that this server needs".into(),
-            ),
-            Rejection::NoKeys => {
-                let message = "tokens cannot be checked while their issuer's keys are out of reach";
-                return (
-                    message.into(),
-                    Denial::new(StatusCode::SERVICE_UNAVAILABLE, message),
-                );
-            }
+            Rejection::Invalid(_) => (Some("invalid_token"), message),
+            Rejection::Scope => (Some("insufficient_scope"), message),
+            // A challenge would have the client log in again, which cannot help.
+            Rejection::Role => return (message.as_str().into(), Denial::new(status, message)),
+            Rejection::NoKeys => return (cause.into(), Denial::new(status, cause)),
         };
         let oauth = self.oauth.as_ref();
         let scopes = oauth
-            .map(|oauth| oauth.config.scopes.join(" "))
+            .map(|oauth| oauth.config.request_scopes.join(" "))
             .filter(|scopes| !scopes.is_empty());
         let parameters = [
             ("realm", Some("prompthost".to_owned())),
@@ -151,14 +139,21 @@ impl Methods {
         let challenge = format!("Bearer {}", parameters.collect::<Vec<_>>().join(", "));
         let challenge =
             HeaderValue::try_from(challenge).unwrap_or(HeaderValue::from_static("Bearer"));
-        let cause = if error.is_some() {
-            message.clone()
-        } else {
-            "it has no bearer token".into()
-        };
         (
-            cause.into(),
+            error.map_or(cause, |_| &message).into(),
             Denial::new(status, message).with(WWW_AUTHENTICATE, challenge),
         )
     }
+}
+
+/// Other schemes are left alone: a proxy may pass on the password that it has checked.
+fn bearer_token(headers: &HeaderMap) -> Option<&str> {
+    headers.get_all(AUTHORIZATION).iter().find_map(|value| {
+        let (scheme, token) = value.as_bytes().split_at_checked("bearer".len())?;
+        // One that is empty or not even text is still a bad token, and not the lack of one.
+        let token = || str::from_utf8(token).unwrap_or_default();
+        let is_apart = |token: &&str| token.starts_with([' ', '\t']);
+        (scheme.eq_ignore_ascii_case(b"bearer"))
+            .then(|| Some(token()).filter(is_apart).unwrap_or_default().trim())
+    })
 }

@@ -1,11 +1,18 @@
 //! Checks OAuth access tokens, which are JWTs, as a resource server.
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+    time::Duration,
+};
 
 use arc_swap::ArcSwapOption;
 use jsonwebtoken::{Header, Validation, errors::ErrorKind, get_current_timestamp};
 use parking_lot::Mutex;
-use prompthost_core::model::{Caller, Object, text::escape_line};
+use prompthost_core::model::{
+    Caller, Object,
+    text::{escape_line, quoted},
+};
 use serde_json::{Value, json};
 use tokio::{
     sync::OwnedMutexGuard,
@@ -14,10 +21,11 @@ use tokio::{
 use url::Url;
 
 use super::{
+    claims::{self, Gap},
     keys::{self, Key},
-    login::{Digest, Login, Rejection},
+    login::{Fault, Login, Rejection},
 };
-use crate::config::OauthConfig;
+use crate::config::{OauthConfig, TokenDigest};
 
 pub const METADATA_PATH: &str = "/.well-known/oauth-protected-resource";
 
@@ -31,19 +39,23 @@ const USABLE: Duration = Duration::from_secs(3_600);
 const PAUSE: Duration = Duration::from_secs(1);
 /// Tokens whose signatures need not be checked again.
 const REMEMBERED: usize = 16_384;
+/// Lines that the log gets about tokens without groups.
+const MAX_NOTES: usize = 1_000;
 
 pub struct Oauth {
     pub config: OauthConfig,
     keys: ArcSwapOption<KeySet>,
     /// When the last fetch began. Held during a fetch.
     fetching: Arc<tokio::sync::Mutex<Option<Instant>>>,
+    /// What the log has been told about tokens without groups. Absent to tell it nothing.
+    noted: Option<Mutex<HashSet<String>>>,
 }
 
 /// Tokens are remembered with the keys that verified them, and forgotten with them.
 struct KeySet {
     keys: Vec<Key>,
     fetched: Instant,
-    verified: Mutex<HashMap<Digest, Login>>,
+    verified: Mutex<HashMap<TokenDigest, Login>>,
 }
 
 impl Oauth {
@@ -52,31 +64,44 @@ impl Oauth {
             config,
             keys: ArcSwapOption::empty(),
             fetching: Arc::default(),
+            noted: Some(Mutex::default()),
+        }
+    }
+
+    /// For a command that reports on the groups itself.
+    pub fn quiet(config: OauthConfig) -> Self {
+        Self {
+            noted: None,
+            ..Self::new(config)
         }
     }
 
     /// RFC 9728's document.
     pub fn metadata(&self) -> Value {
         let mut metadata = json!({
-            "resource": self.config.audience,
-            "authorization_servers": [self.config.issuer],
+            "resource": self.config.resource,
+            "authorization_servers": [self.config.authorization_server],
             "bearer_methods_supported": ["header"],
         });
-        if !self.config.scopes.is_empty() {
-            metadata["scopes_supported"] = json!(self.config.scopes);
+        if !self.config.request_scopes.is_empty() {
+            metadata["scopes_supported"] = json!(self.config.request_scopes);
         }
         metadata
     }
 
     /// Where clients find [`Self::metadata`]: the well-known path, put before the resource's own.
     pub fn metadata_url(&self) -> Option<Url> {
-        let resource = Url::parse(&self.config.audience).ok()?;
+        let resource = Url::parse(&self.config.resource).ok()?;
         resource
             .join(&[METADATA_PATH, resource.path().trim_end_matches('/')].concat())
             .ok()
     }
 
-    pub async fn login(self: &Arc<Self>, token: &str, digest: Digest) -> Result<Login, Rejection> {
+    pub async fn login(
+        self: &Arc<Self>,
+        token: &str,
+        digest: TokenDigest,
+    ) -> Result<Login, Rejection> {
         let keys = self
             .keys
             .load_full()
@@ -88,28 +113,36 @@ impl Oauth {
         }
     }
 
-    async fn verify(self: &Arc<Self>, token: &str, digest: Digest) -> Result<Login, Rejection> {
-        let header = jsonwebtoken::decode_header(token)
-            .map_err(|_| Rejection::Invalid("it is not a known token or a signed JWT"))?;
+    async fn verify(
+        self: &Arc<Self>,
+        token: &str,
+        digest: TokenDigest,
+    ) -> Result<Login, Rejection> {
+        let header = jsonwebtoken::decode_header(token).map_err(|_| Fault::NoJwt)?;
         if !self.config.algorithms.contains(&header.alg) {
-            return Err(Rejection::Invalid("its signing algorithm is not allowed"));
+            return Err(Fault::Algorithm.into());
         }
         let keys = self.keys_for(&header).await.ok_or(Rejection::NoKeys)?;
 
         let mut validation = Validation::new(header.alg);
         validation.set_issuer(&[&self.config.issuer]);
-        validation.set_audience(&[&self.config.audience]);
+        // The library compares audiences as exact text, so that is left to `claims`.
+        validation.validate_aud = false;
         validation.set_required_spec_claims(&["exp", "iss", "aud", "sub"]);
         (validation.validate_nbf, validation.leeway) = (true, LEEWAY);
         let mut outcomes = (keys.keys.iter().filter(|key| key.fits(&header)))
             .map(|key| jsonwebtoken::decode::<Object>(token, &key.decoding, &validation));
         let signed = outcomes.find(|outcome| !matches!(outcome, Err(error) if *error.kind() == ErrorKind::InvalidSignature));
-        let claims = signed
-            .ok_or(Rejection::Invalid("none of the issuer's keys signed it"))?
-            .map_err(why)?
-            .claims;
+        let claims = signed.ok_or(Fault::Signature)?.map_err(why)?.claims;
 
-        let login = self.login_from(&claims)?;
+        let (caller, gap) = claims::judge(&self.config, &header, &claims)?;
+        if let Some(gap) = gap {
+            self.note(gap, &caller);
+        }
+        let login = Login {
+            caller,
+            expires: Some(next_check(&claims)),
+        };
         let mut verified = keys.verified.lock();
         if verified.len() >= REMEMBERED {
             verified.clear();
@@ -118,36 +151,20 @@ impl Oauth {
         Ok(login)
     }
 
-    fn login_from(&self, claims: &Object) -> Result<Login, Rejection> {
-        let scopes = texts(claims.get("scope").or(claims.get("scp")));
-        let scopes: Vec<_> = scopes.iter().flat_map(|scopes| scopes.split(' ')).collect();
-        if !self
-            .config
-            .scopes
-            .iter()
-            .all(|wanted| scopes.contains(&wanted.as_str()))
-        {
-            return Err(Rejection::Scope);
-        }
-        // Some issuers put dots in a claim's name, and others nest their roles.
-        let nested = || {
-            let mut steps = self.config.groups_claim.split('.');
-            let first = claims.get(steps.next()?)?;
-            steps.try_fold(first, |value, step| value.get(step))
+    /// Says once why a caller is in no group, since they would only find plugins missing.
+    fn note(&self, gap: Gap, caller: &Caller) {
+        let Some(noted) = &self.noted else { return };
+        // Only an overage is one user's trouble. The rest would be the same for everyone.
+        let whose = match gap {
+            Gap::Elsewhere => format!("the token of {}", quoted(caller.name())),
+            _ => "a token".into(),
         };
-        let mut groups = texts(claims.get(&self.config.groups_claim).or_else(nested));
-        // A renewed token must give an equal caller, or it would lose its session.
-        groups.sort();
-        let name = format!("oauth:{}", claims["sub"].as_str().unwrap_or_default());
-        let expiry = claims["exp"].as_f64().unwrap_or_default() as u64;
-        let left = expiry
-            .saturating_add(LEEWAY + 1)
-            .saturating_sub(get_current_timestamp());
-        let expires = Instant::now() + Duration::from_secs(left).min(FRESH);
-        Ok(Login {
-            caller: Caller::User { name, groups },
-            expires: Some(expires),
-        })
+        let why = gap.describe("groups_claim", &self.config.groups_claim);
+        let note = format!("{whose} gives no groups: it {why}");
+        let mut noted = noted.lock();
+        if noted.len() < MAX_NOTES && noted.insert(note.clone()) {
+            tracing::warn!("{note}");
+        }
     }
 
     /// The issuer's keys, fetched again if they are old or lack the one that `header` names.
@@ -200,28 +217,23 @@ impl Oauth {
     }
 }
 
-/// A claim that is one text or a list of them.
-fn texts(claim: Option<&Value>) -> Vec<String> {
-    let items = claim.map_or(&[][..], |claim| {
-        claim
-            .as_array()
-            .map_or(std::slice::from_ref(claim), Vec::as_slice)
-    });
-    items
-        .iter()
-        .filter_map(|item| Some(item.as_str()?.to_owned()))
-        .collect()
+/// When the token has expired, or the keys that checked it are due to be fetched again.
+fn next_check(claims: &Object) -> Instant {
+    let expiry = claims.get("exp").and_then(Value::as_f64);
+    let left = (expiry.unwrap_or_default() as u64)
+        .saturating_add(LEEWAY + 1)
+        .saturating_sub(get_current_timestamp());
+    Instant::now() + Duration::from_secs(left).min(FRESH)
 }
 
-fn why(error: jsonwebtoken::errors::Error) -> Rejection {
-    Rejection::Invalid(match error.kind() {
-        ErrorKind::ExpiredSignature => "it has expired",
-        ErrorKind::ImmatureSignature => "it is not valid yet",
-        ErrorKind::InvalidIssuer => "another issuer made it",
-        ErrorKind::InvalidAudience => "its audience is not this server",
-        ErrorKind::MissingRequiredClaim(_) => "it lacks one of the claims iss, aud, sub and exp",
-        _ => "it is malformed",
-    })
+fn why(error: jsonwebtoken::errors::Error) -> Fault {
+    match error.kind() {
+        ErrorKind::ExpiredSignature => Fault::Expired,
+        ErrorKind::ImmatureSignature => Fault::Early,
+        ErrorKind::InvalidIssuer => Fault::Issuer,
+        ErrorKind::MissingRequiredClaim(_) => Fault::Incomplete,
+        _ => Fault::Malformed,
+    }
 }
 
 #[cfg(test)]
@@ -250,14 +262,11 @@ mod tests {
                 stream.write_all(response.as_bytes()).await.unwrap();
             }
         });
-        Arc::new(Oauth::new(OauthConfig {
-            jwks_url: issuer.parse().ok(),
-            issuer,
-            audience: String::new(),
-            algorithms: vec![Algorithm::RS256],
-            groups_claim: String::new(),
-            scopes: Vec::new(),
-        }))
+        let text = format!(
+            "[auth.oauth]\nissuer = '{issuer}'\nresource = '{issuer}'\njwks_url = '{issuer}'"
+        );
+        let config = crate::config::Config::parse("/c.toml".as_ref(), &text).unwrap();
+        Arc::new(Oauth::new(config.server.auth.oauth.unwrap()))
     }
 
     /// The age in whole seconds of the keys that serve, once the known ones are `seconds` old.

@@ -1,5 +1,7 @@
 //! `prompthost validate`
 
+mod login;
+
 use std::process::ExitCode;
 
 use prompthost_core::model::{
@@ -26,6 +28,8 @@ pub struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    login: login::Args,
 }
 
 #[derive(Serialize)]
@@ -34,6 +38,8 @@ struct Report<'a> {
     config: Option<String>,
     plugins: Vec<PluginReport<'a>>,
     clashes: &'a [Clash],
+    #[serde(flatten)]
+    login: login::Report,
     warnings: Vec<String>,
 }
 
@@ -56,18 +62,22 @@ struct PluginReport<'a> {
 
 pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
     let config = global.config(&[])?;
+    let login = login::examine(&args.login, &config).await?;
     let catalog = loader::load(&config).await;
     let tables = tables(&config);
     let plugins: Vec<_> = catalog
         .entries()
         .map(|entry| examine(entry, tables.get(entry.name.as_str()).copied()))
         .collect();
+    let mut warnings = login::warnings(&config);
+    warnings.extend(too_many_skills(&catalog).await);
     let report = Report {
-        ok: plugins.iter().all(|plugin| plugin.error.is_none()),
+        ok: login.is_ok() && plugins.iter().all(|plugin| plugin.error.is_none()),
         config: config.path.as_ref().map(|path| path.display().to_string()),
         plugins,
         clashes: catalog.clashes(),
-        warnings: Vec::from_iter(too_many_skills(&catalog).await),
+        login,
+        warnings,
     };
     let text = match args.json {
         true => serde_json::to_string_pretty(&report)?,
@@ -199,6 +209,7 @@ impl Report<'_> {
                 )
             },
         ));
+        lines.extend(self.login.lines());
         lines.extend(self.warnings.iter().map(|it| format!("  warning: {it}")));
         lines.join("\n")
     }

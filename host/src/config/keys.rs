@@ -55,9 +55,9 @@ keys! {
         escape_prompts: Flag, "false", "Whether [text that OpenCode would run](clients.md#text-that-a-client-would-run) is escaped for every client, as is needed behind a gateway.";
         subscription_interval: Time, "'2s'", "How often a subscribed resource is read to see whether it has changed.";
         log_format: OneOf(LOG_FORMATS), "'text'", "The format of the log.";
-        rate_limit: Either(&[Flag, Count, Table(RATE_LIMIT)]), "", "How fast each HTTP caller may send requests. `true` allows 100 a second in bursts of 200, and a number allows that many a second in bursts of twice as many. Without this key, the limit is on only with tokens or OAuth.";
+        rate_limit: Either(&[Flag, Count, Table(RATE_LIMIT)]), "", "How fast each HTTP caller may send requests. `true` allows 100 a second in bursts of 200, and a number allows that many a second in bursts of twice as many. Without this key, the limit is on only with tokens, OAuth or `[auth.proxy]`.";
         http: Table(HTTP), "", "These keys concern `serve --http`.";
-        auth: Table(AUTH), "", "These keys say how HTTP callers [log in](deploying.md).";
+        auth: Table(AUTH), "", "These keys say how HTTP callers [log in](logins.md).";
         trusted_keys: TEXTS, "", "Minisign public keys, one of which must have signed each plugin. An empty list admits only built-in plugins. Without this key, no signature is needed.";
     }
     RATE_LIMIT {
@@ -74,21 +74,34 @@ keys! {
         read_timeout: Time, "'30s'", "How long a client may take to send a request's headers, and again its body.";
     }
     AUTH {
-        proxy: Flag, "false", "Your statement that a proxy in front of the server authenticates callers.";
+        proxy: Either(&[Flag, Table(PROXY)]), "false", "As a table, [the proxy](logins.md#a-proxy-that-logs-users-in) that logs users in and names them. `true` is your statement that only such a proxy can reach the server, and counts only if there are no tokens and no OAuth.";
         tokens: Named(&Table(TOKEN)), "", "Each table names one caller who logs in with a bearer token.";
         oauth: Table(OAUTH), "", "Callers log in with access tokens from this issuer.";
     }
+    PROXY {
+        addresses: TEXTS, REQUIRED, "The IP addresses that the proxy connects from, or ranges such as `10.1.2.0/24`. The headers count from no other address.";
+        user_header: Text, "'X-Forwarded-User'", "The header that names the user. The proxy must overwrite it in every request.";
+        groups_header: Text, "'X-Forwarded-Groups'", "The header that lists the user's groups, with commas between them. The proxy must overwrite it in every request. If this is empty, the proxy's users are in no group.";
+    }
     TOKEN {
-        token: Text, REQUIRED, "The bearer token, which must differ for each name.";
+        token: Text, "", "The bearer token, which must differ for each name. Give just one of `token`, `token_file` and `sha256`.";
+        token_file: Text, "", "A file that holds the token. The server follows its changes.";
+        sha256: Text, "", "The token's SHA-256 digest, so that the config holds no secret.";
         groups: TEXTS, "[]", "The caller's groups, which a plugin's `allow` refers to.";
     }
     OAUTH {
         issuer: Text, REQUIRED, "The issuer, exactly as in the tokens' `iss`. It must be `https`, except on loopback.";
-        audience: Text, REQUIRED, "This server's canonical URL.";
+        resource: Text, "", "The URL that clients connect to. Without this key, `audience` must be that URL.";
+        audience: Text, "", "What a token must have in `aud`. Without this key, that is `resource`.";
+        authorization_server: Text, "", "Where clients are sent to log in. Without this key, that is `issuer`.";
         jwks_url: Text, "", "Where the signing keys are. It must be `https`, except on loopback. Without this key, the issuer's metadata says.";
         algorithms: List(&OneOf(ALGORITHMS)), "", "The signatures that are accepted. Without this key, all of these are.";
+        scopes: TEXTS, "[]", "The scopes that a token must have, all of them.";
+        request_scopes: TEXTS, "", "The scopes that clients are told to ask for. Without this key, those are `scopes`.";
+        roles: TEXTS, "[]", "The roles that a token must have, all of them.";
+        roles_claim: Text, "'roles'", "The [claim](logins.md#users-groups-and-roles) that lists a caller's roles.";
         groups_claim: Text, "'groups'", "The claim that lists a caller's groups.";
-        scopes: TEXTS, "[]", "The scopes that a token must have.";
+        user_claim: Text, "'sub'", "The claim that names the caller. A token that lacks it is named by `sub`.";
     }
     PLUGIN {
         source: Text, REQUIRED, "A `.wasm` file, a folder of prompt files or one such file, `builtin:NAME`, `https://…`, `oci://…`, or a [git repository](libraries.md) as `git+https://…`, `git+ssh://…`, `git+file://…` or `USER@HOST:PATH`.";

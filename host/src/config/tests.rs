@@ -151,6 +151,30 @@ fn an_error_elsewhere_fails_the_file() {
             "auth.tokens = { a.token = 'hunter2hunter2hunter2', b.token = 'hunter2hunter2hunter2' }",
             "same as the token of `a`",
         ),
+        ("auth.tokens.ada.groups = []", "needs one of"),
+        (
+            "auth.tokens.ada = { token = 'hunter2', sha256 = 'a' }",
+            "needs one of",
+        ),
+        ("auth.tokens.ada.sha256 = 'hunter2'", "sha256sum"),
+        ("auth.tokens.ada.token_file = 'hunter2'", "cannot be read"),
+        ("auth.tokens.ada.token_file = '/'", "is not a file"),
+        (
+            "auth.tokens = { a.token = '0123456789abcdef', b.sha256 = '9f9f5111f7b27a781f1f1ddde5ebc2dd2b796bfc7365c9c28b548e564176929f' }",
+            "same as the token of `a`",
+        ),
+        ("[auth.proxy]", "add addresses ="),
+        ("auth.proxy.addresses = ['localhost']", "not an IP address"),
+        ("auth.proxy.addresses = ['0.0.0.0/0']", "anyone could claim"),
+        (
+            "auth.proxy = { addresses = [], user_header = 'a b' }",
+            "not a header",
+        ),
+        ("auth.oauth.issuer = 'https://a.test'", "add resource ="),
+        (
+            "auth.oauth = { issuer = 'https://a.test', audience = 'api://a' }",
+            "keep it, and add",
+        ),
         (&oauth("issuer = 'http://a.test'"), "not encrypted"),
         (
             &oauth("issuer = 'https://a.test', algorithms = ['HS256']"),
@@ -274,6 +298,7 @@ fn each_documented_default_is_what_leaving_its_key_out_means() {
         ("", keys::SERVER),
         ("[http]", keys::HTTP),
         ("[auth]", keys::AUTH),
+        ("[auth.proxy]\naddresses = []", keys::PROXY),
         ("[auth.tokens.a]\ntoken = '0123456789abcdef'", keys::TOKEN),
         (
             "[auth.oauth]\nissuer = 'https://a'\naudience = 'https://b'",

@@ -8,6 +8,7 @@ use prompthost_core::{
 };
 use prompthost_pack::{Selection, is_prompt_file};
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 use super::git::Git;
 
@@ -103,12 +104,15 @@ pub enum LogFormat {
 /// The `[auth]` table.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct AuthConfig {
-    /// The admin's statement that a proxy in front of the server authenticates callers.
+    /// `proxy = true`: the admin's statement that only a proxy which logs callers in can connect.
     pub proxy: bool,
-    /// No two share a name or a token.
+    pub named_proxy: Option<ProxyConfig>,
+    /// No two share a name or a token, here or in the next two lists.
     pub tokens: Vec<TokenConfig>,
+    pub hashed_tokens: Vec<TokenConfig<TokenDigest>>,
+    pub file_tokens: Vec<TokenConfig<TokenFile>>,
     pub oauth: Option<OauthConfig>,
-    /// Set when a running server's last token or issuer has gone, which must not open it.
+    /// Set when a running server's last way to log in has gone, which must not open it.
     pub still_required: bool,
     /// Set when a running server's `proxy` has gone, and nothing has taken its place.
     pub lost_proxy: bool,
@@ -120,18 +124,73 @@ impl AuthConfig {
         self.proxy || self.is_required()
     }
 
-    /// Whether the server itself asks callers to log in.
+    /// Whether each request must show who it is from.
     pub fn is_required(&self) -> bool {
-        self.still_required || !self.tokens.is_empty() || self.oauth.is_some()
+        self.still_required || self.has_login()
     }
+
+    /// Whether there is a way for a request to show that.
+    pub fn has_login(&self) -> bool {
+        self.tokens.len() + self.hashed_tokens.len() + self.file_tokens.len() > 0
+            || self.oauth.is_some()
+            || self.named_proxy.is_some()
+    }
+
+    /// Beside another login, `proxy = true` would admit whoever simply left out their token.
+    pub fn has_unused_proxy(&self) -> bool {
+        self.proxy && self.has_login()
+    }
+
+    /// The named tokens that work, however each was given.
+    pub fn named_tokens(&self) -> impl Iterator<Item = TokenConfig<TokenDigest>> {
+        let plain = (self.tokens.iter()).map(|it| it.with(token_digest(it.token.expose())));
+        let read = (self.file_tokens.iter()).filter_map(|it| Some(it.with(it.token.digest?)));
+        plain.chain(read).chain(self.hashed_tokens.iter().cloned())
+    }
+}
+
+/// The `[auth.proxy]` table.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ProxyConfig {
+    pub addresses: Vec<ipnet::IpNet>,
+    pub user_header: http::HeaderName,
+    pub groups_header: Option<http::HeaderName>,
 }
 
 /// One `[auth.tokens.NAME]` table.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct TokenConfig {
+pub struct TokenConfig<T = Secret> {
     pub name: String,
-    pub token: Secret,
+    pub token: T,
     pub groups: Vec<String>,
+}
+
+impl<T> TokenConfig<T> {
+    fn with(&self, token: TokenDigest) -> TokenConfig<TokenDigest> {
+        TokenConfig {
+            name: self.name.clone(),
+            token,
+            groups: self.groups.clone(),
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct TokenFile {
+    /// Absolute.
+    pub path: PathBuf,
+    /// Absent while the file holds no usable token.
+    pub digest: Option<TokenDigest>,
+}
+
+/// A shorter token could be guessed.
+pub const MIN_TOKEN_LENGTH: usize = 16;
+
+/// Tokens are looked up by their digests, so that the time taken says nothing about them.
+pub type TokenDigest = [u8; 32];
+
+pub fn token_digest(token: &str) -> TokenDigest {
+    Sha256::digest(token).into()
 }
 
 /// The `[auth.oauth]` table.
@@ -139,13 +198,23 @@ pub struct TokenConfig {
 pub struct OauthConfig {
     /// A URL as it was written, since `iss` is compared as text.
     pub issuer: String,
+    /// Where clients are sent to log in.
+    pub authorization_server: String,
     /// The server's canonical URL, as it was written.
+    pub resource: String,
+    /// What tokens have in `aud`, which need not be a URL.
     pub audience: String,
     /// Absent to look it up in the issuer's metadata.
     pub jwks_url: Option<url::Url>,
     /// Public-key algorithms only, and at least one.
     pub algorithms: Vec<jsonwebtoken::Algorithm>,
+    pub user_claim: String,
     pub groups_claim: String,
+    pub roles_claim: String,
+    /// Roles that a token must have, all of them.
+    pub roles: Vec<String>,
+    /// Scopes that clients are told to ask for.
+    pub request_scopes: Vec<String>,
     /// Scopes that a token must have, all of them.
     pub scopes: Vec<String>,
 }

@@ -1,4 +1,4 @@
-//! One look at the config and the plugins' files, with watches set for the next change.
+//! One look at the config, its tokens' files and the plugins' files, with watches set for the next change.
 
 use std::time::{Duration, Instant};
 
@@ -39,6 +39,7 @@ impl Scanner {
     pub fn scan(&mut self) -> Vec<(String, Stamp)> {
         let mut watch = Watch::new(self.signal.clone());
         let mut complaints = self.read_config(&mut watch);
+        complaints.extend(self.read_token_files(&mut watch));
         let mut visit = |visit: Visit<'_>| match visit {
             Visit::Path(path) => drop(watch.path(path)),
             Visit::Folder(path) => watch.folder(path),
@@ -67,6 +68,17 @@ impl Scanner {
         let poll = deaf.map(|_| Instant::now() + POLL_INTERVAL);
         let patience = self.unfinished_since.map(|since| since + WRITER_PATIENCE);
         poll.or(patience)
+    }
+
+    /// Reads them once they are watched, so that no change is missed. A token is thus revoked
+    /// even while the config does not parse.
+    fn read_token_files(&mut self, watch: &mut Watch) -> Vec<String> {
+        let auth = &mut self.config.server.auth;
+        for named in &auth.file_tokens {
+            watch.path(&named.token.path);
+        }
+        let errors = auth.reread_token_files().into_iter();
+        Vec::from_iter(errors.map(|error| format!("a token no longer works: {error}")))
     }
 
     /// Returns what is wrong with the file.

@@ -26,6 +26,20 @@ fn no_edit_turns_login_off() {
 }
 
 #[test]
+fn no_edit_stops_a_proxy_having_to_name_its_users() {
+    for edit in ["", "[auth]\nproxy = true\n"] {
+        let project = Project::new(&format!("auth.proxy.addresses = ['127.0.0.1']\n{MEALS}"));
+        let server = project.serve_http();
+        let user = server.client().with("x-forwarded-user", "ada");
+        gets_a_meal(&user);
+        reconfigure(&project, &(edit.to_owned() + MEALS));
+        eventually("it is refused", || {
+            user.send("prompts/list", json!({})).status() == 401
+        });
+    }
+}
+
+#[test]
 fn a_public_host_name_needs_a_login_at_the_start_and_after_an_edit() {
     let public = "[http]\nallowed_hosts = ['mcp.example.com']\n";
     let refusal = Project::new(public).run(&["serve", "--http", "127.0.0.1:0"]);

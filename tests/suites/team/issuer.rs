@@ -20,6 +20,7 @@ pub fn now() -> u64 {
 
 pub struct Issuer {
     pub backend: Backend,
+    path: String,
     /// `None` while the issuer is failing.
     published: Arc<Mutex<Option<Vec<Value>>>>,
     files: Project,
@@ -28,14 +29,24 @@ pub struct Issuer {
 impl Issuer {
     /// Starts with the key `first` published.
     pub fn start() -> Self {
+        Self::at("/realm")
+    }
+
+    /// One whose URL has this path.
+    pub fn at(path: &str) -> Self {
+        let own = path.to_owned();
+        let metadata = format!(
+            "{}/.well-known/openid-configuration",
+            path.trim_end_matches('/')
+        );
         let published = Arc::new(Mutex::new(None));
         let keys = Arc::clone(&published);
         let backend = Backend::start(move |request| {
             let origin = format!("http://{}", request.headers["host"]);
             let document = match (request.target.as_str(), &*keys.lock().unwrap()) {
                 (_, None) => return reply(500, &[], ""),
-                ("/realm/.well-known/openid-configuration", _) => {
-                    json!({ "issuer": format!("{origin}/realm"), "jwks_uri": format!("{origin}/keys") })
+                (target, _) if target == metadata => {
+                    json!({ "issuer": format!("{origin}{own}"), "jwks_uri": format!("{origin}/keys") })
                 }
                 ("/keys", Some(keys)) => json!({ "keys": keys }),
                 _ => return reply(404, &[], ""),
@@ -44,6 +55,7 @@ impl Issuer {
         });
         let issuer = Self {
             backend,
+            path: path.to_owned(),
             published,
             files: Project::empty(),
         };
@@ -52,7 +64,7 @@ impl Issuer {
     }
 
     pub fn url(&self) -> String {
-        self.backend.url("/realm")
+        self.backend.url(&self.path)
     }
 
     /// The `[auth.oauth]` table for this issuer.
@@ -71,8 +83,16 @@ impl Issuer {
             json!({ "kty": "RSA", "use": "sig", "kid": name, "n": BASE64.encode(modulus), "e": "AQAB" })
         };
         let unknown_kind = json!({ "kty": "future", "kid": "other" });
-        *self.published.lock().unwrap() =
-            Some(names.iter().map(public).chain([unknown_kind]).collect());
+        // Keycloak publishes a key for encryption beside those for signing.
+        let encrypting =
+            json!({ "kty": "RSA", "use": "enc", "alg": "RSA-OAEP", "n": "AQAB", "e": "AQAB" });
+        *self.published.lock().unwrap() = Some(
+            names
+                .iter()
+                .map(public)
+                .chain([unknown_kind, encrypting])
+                .collect(),
+        );
     }
 
     pub fn fail(&self) {

@@ -1,11 +1,16 @@
 //! Serving a team: logging in, groups, rate limits, metrics, the audit log and replicas.
 
 mod access;
+mod claims;
 mod issuer;
 mod oauth;
 mod observing;
+mod proxy;
+mod recipes;
 mod replicas;
+mod stored;
 mod tokens;
+mod validating;
 
 use prompthost_tests::*;
 
@@ -21,6 +26,20 @@ token = 'outsider-0123456789abcdef'
 fn serve(config: &str) -> (HttpServer, Project) {
     let project = Project::new(config);
     (project.serve_http(), project)
+}
+
+/// A prompt `open` for everyone, and a prompt `restricted` for the group `ops`.
+fn plugins() -> String {
+    echo("open", "prompts = ['open']", "")
+        + &echo("ops", "prompts = ['restricted']", "allow = ['ops']")
+}
+
+/// The names of the prompts that a client is offered.
+#[track_caller]
+fn prompts(client: &HttpClient) -> Vec<String> {
+    let reply = list(client).has_status(200).json();
+    let names = each(&reply["result"]["prompts"], "name");
+    names.into_iter().map(String::from).collect()
 }
 
 fn bearer(client: &HttpClient, token: &str) -> HttpClient {

@@ -2,11 +2,9 @@
 
 use super::{issuer::*, *};
 
-fn start(extra: &str) -> (Issuer, HttpServer, Project) {
+pub fn start(extra: &str) -> (Issuer, HttpServer, Project) {
     let issuer = Issuer::start();
-    let plugins = echo("open", "prompts = ['open']", "")
-        + &echo("ops", "prompts = ['restricted']", "allow = ['ops']");
-    let (server, project) = serve(&(issuer.table(extra) + &plugins));
+    let (server, project) = serve(&(issuer.table(extra) + &plugins()));
     (issuer, server, project)
 }
 
@@ -51,6 +49,22 @@ fn a_client_is_led_from_the_challenge_to_the_issuer() {
         json!({ "scp": ["prompts:read"] }),
     ] {
         list(&bearer(&public, &issuer.token(claims))).has_status(200);
+    }
+}
+
+#[test]
+fn any_web_page_may_read_the_metadata_and_nothing_else() {
+    let (_issuer, server, _project) = start("");
+    let mut page = server.client().with("origin", "https://app.example.com");
+    let refused = list(&page).has_status(403);
+    assert_eq!(refused.header("access-control-allow-origin"), None);
+    page.url = page
+        .url
+        .replace("/mcp", "/.well-known/oauth-protected-resource/mcp");
+    for (method, status) in [(Method::OPTIONS, 204), (Method::GET, 200)] {
+        let reply = page.exchange(method, "").has_status(status);
+        assert_eq!(reply.header("access-control-allow-origin"), Some("*"));
+        assert_eq!(reply.header("access-control-allow-headers"), Some("*"));
     }
 }
 

@@ -14,8 +14,15 @@ pub enum Caller {
 }
 
 impl Caller {
-    /// The name of everyone whom a proxy logs in.
+    /// The name of everyone whom a proxy logs in without naming them.
     pub const PROXY: &str = "proxy";
+
+    /// The groups are put in order, since a login that is renewed must give an equal caller.
+    pub fn user(name: String, mut groups: Vec<String>) -> Self {
+        groups.sort_unstable();
+        groups.dedup();
+        Self::User { name, groups }
+    }
 
     pub fn name(&self) -> &str {
         match self {

@@ -2,7 +2,11 @@
 
 use std::net::IpAddr;
 
-use http::{Method, StatusCode, request::Parts};
+use http::{
+    Method, StatusCode,
+    header::{ACCESS_CONTROL_ALLOW_HEADERS, ACCESS_CONTROL_ALLOW_ORIGIN},
+    request::Parts,
+};
 
 use super::{
     response::{self, Refusal, Response},
@@ -36,7 +40,14 @@ pub async fn respond(
             .under(&config)
             .metadata()
             .ok_or_else(nothing)?;
-        return Ok(response::json(StatusCode::OK, metadata.to_string()));
+        let mut response = match head.method {
+            Method::OPTIONS => response::empty(StatusCode::NO_CONTENT),
+            _ => response::json(StatusCode::OK, metadata.to_string()),
+        };
+        // The document is public, and a client in a browser needs it before it can log in.
+        response::set(&mut response, ACCESS_CONTROL_ALLOW_ORIGIN, "*");
+        response::set(&mut response, ACCESS_CONTROL_ALLOW_HEADERS, "*");
+        return Ok(response);
     }
     if !matches!(head.method, Method::GET | Method::HEAD) {
         return Err(nothing());

@@ -41,16 +41,16 @@ fn check_host(
         let listed = |entry: &String| {
             entry.eq_ignore_ascii_case(host.host()) || entry.eq_ignore_ascii_case(host.as_str())
         };
-        let is_audience = |oauth: &OauthConfig| {
-            let audience = oauth.audience.parse::<Uri>();
-            audience.is_ok_and(|it| {
+        let is_resource = |oauth: &OauthConfig| {
+            let resource = oauth.resource.parse::<Uri>();
+            resource.is_ok_and(|it| {
                 it.host()
                     .is_some_and(|it| it.eq_ignore_ascii_case(host.host()))
             })
         };
         is_safe(&host)
             || config.http.allowed_hosts.iter().any(listed)
-            || config.auth.oauth.as_ref().is_some_and(is_audience)
+            || config.auth.oauth.as_ref().is_some_and(is_resource)
     };
     if Authority::try_from(value.as_bytes()).is_ok_and(is_allowed) {
         return Ok(());
