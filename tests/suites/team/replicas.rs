@@ -239,3 +239,30 @@ fn sessions_from_another_replica_count_against_the_limit() {
     one.exchange(Method::DELETE, "").has_status(200);
     list(&two).has_status(200);
 }
+
+#[test]
+fn an_open_form_outlasts_a_cancellation_elsewhere_and_fails_clearly_at_a_stop() {
+    let ([first, second], _project) = pair(&config());
+    let session = caller(&first, "insider").initialize(LEGACY, json!({ "elicitation": {} }));
+    let request = rpc_request("prompts/get", json!({ "name": "p" }));
+    let mut events = session.post(request.to_string()).events();
+    assert_eq!(events.next().unwrap()["method"], "elicitation/create");
+    let params = json!({ "requestId": request["id"] });
+    let cancel = json!({ "jsonrpc": "2.0", "method": "notifications/cancelled", "params": params });
+    (at(&second, &session).post(cancel.to_string())).has_status(202);
+
+    stop(&first, open_stream(&session));
+    assert_eq!(events.next().unwrap()["method"], "notifications/cancelled");
+    let error = events.next().unwrap()["error"]["message"].to_string();
+    assert_mentions(&error, &["Get it again", "topic"]);
+}
+
+#[test]
+fn the_config_in_the_kubernetes_manifest_loads() {
+    let manifest = std::fs::read_to_string(root().join("docs/deploy/kubernetes.yaml")).unwrap();
+    let (_, rest) = manifest.split_once("prompthost.toml: |").unwrap();
+    let project = Project::new(rest.split_once("\n---").unwrap().0);
+    let mut list = project.command(&["list"]);
+    let listed = Outcome::of(list.env("METRICS_TOKEN", "0123456789abcdef".repeat(4))).exits(0);
+    assert_mentions(&listed.stdout, &["analyze-code"]);
+}
