@@ -3,8 +3,12 @@
 use std::{net::IpAddr, sync::Arc};
 
 use futures::future::OptionFuture;
-use http::{HeaderMap, StatusCode};
+use http::{
+    HeaderMap, HeaderValue, StatusCode,
+    header::{AUTHORIZATION, WWW_AUTHENTICATE},
+};
 use prompthost_core::model::Caller;
+use sha2::{Digest as _, Sha256};
 use tokio::time::sleep_until;
 
 use super::{
@@ -29,6 +33,8 @@ pub struct Authenticator {
     pub rates: Rates,
     /// Whether other machines can reach the listener.
     exposed: bool,
+    /// The one token that logs in, as the user who started the process.
+    local_token: Option<[u8; 32]>,
 }
 
 impl Authenticator {
@@ -37,6 +43,16 @@ impl Authenticator {
             methods: CurrentMethods::default(),
             rates: Rates::default(),
             exposed,
+            local_token: None,
+        }
+    }
+
+    /// For `ui`, where the config's logins do not count.
+    pub fn for_local_user(token: &str) -> Self {
+        let local_token = Some(Sha256::digest(format!("Bearer {token}")).into());
+        Self {
+            local_token,
+            ..Self::new(false)
         }
     }
 
@@ -65,6 +81,9 @@ impl Authenticator {
         address: IpAddr,
         config: &Arc<ServerConfig>,
     ) -> Result<Login, (Box<str>, Denial)> {
+        if let Some(wanted) = &self.local_token {
+            return local_login(headers, wanted);
+        }
         // It would not have started like this, so a reload has done it.
         let needs_login =
             || self.exposed || config.auth.lost_proxy || config.http.public_host().is_some();
@@ -93,4 +112,22 @@ impl Authenticator {
         }
         lapse
     }
+}
+
+fn local_login(headers: &HeaderMap, wanted: &[u8; 32]) -> Result<Login, (Box<str>, Denial)> {
+    if headers
+        .get(AUTHORIZATION)
+        .is_some_and(|it| Sha256::digest(it)[..] == wanted[..])
+    {
+        return Ok(Login {
+            caller: Caller::Local,
+            expires: None,
+        });
+    }
+    let message = "open the address that `prompthost ui` printed";
+    let denial = Denial::new(StatusCode::UNAUTHORIZED, message);
+    Err((
+        message.into(),
+        denial.with(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer")),
+    ))
 }

@@ -93,6 +93,8 @@ impl Fixtures {
         let validated = Arc::new(ValidatedPlugin::new(plugin, settings)?);
         let entry = Entry {
             is_canary: false,
+            source: None,
+            fallback_cause: None,
             account: None,
             table: None,
             name: validated.plugin.name().to_owned(),

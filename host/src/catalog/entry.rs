@@ -6,7 +6,7 @@ use prompthost_core::model::{Manifest, Result};
 use prompthost_pack::{Account, Table};
 
 use super::validated::ValidatedPlugin;
-use crate::config::Exposure;
+use crate::config::{Exposure, VersionName};
 
 /// An enabled plugin, as the loader found it.
 #[derive(Clone)]
@@ -19,7 +19,17 @@ pub struct Entry {
     pub account: Option<Arc<Account>>,
     /// For a packed library, if the catalog was loaded to be copied from.
     pub table: Option<Arc<Table>>,
+    /// Like `fallback_cause`, it is for the admin only: it may hold host paths.
+    pub source: Option<String>,
+    /// Why its last good version is served in place of the present bytes.
+    pub fallback_cause: Option<String>,
     pub state: Result<Arc<ValidatedPlugin>, Failure>,
+}
+
+impl Entry {
+    pub fn version_name(&self) -> VersionName {
+        VersionName::new(&self.name, self.is_canary)
+    }
 }
 
 /// A plugin that did not load.

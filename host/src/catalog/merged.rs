@@ -5,6 +5,7 @@ use std::{collections::HashMap, sync::Arc};
 use prompthost_core::model::{Caller, Prompt, Resource, Result, Template};
 
 use super::{
+    canaries::Canaries,
     claims::{self, Claims},
     clash::{Clash, split_qualifier},
     entry::Entry,
@@ -43,11 +44,36 @@ pub struct Catalog {
     pub(super) cache: ReadCache,
     pub(super) views: Views,
     pub(super) page_size: usize,
+    canaries: Canaries<Self>,
 }
 
 impl Catalog {
     pub fn merge(mut entries: Vec<Entry>, page_size: usize) -> Self {
         entries.sort_by(|a, b| a.name.cmp(&b.name));
+        let (canaries, entries) = entries.into_iter().partition(|it| it.is_canary);
+        Self {
+            canaries: Canaries::new(canaries),
+            ..Self::mount(entries, page_size)
+        }
+    }
+
+    /// The same plugins, each in the version that is meant for `caller`.
+    pub fn for_caller(self: Arc<Self>, caller: &Caller) -> Arc<Self> {
+        let merge = |canaries: Vec<&Entry>| self.with(&canaries);
+        self.canaries.catalog(caller, merge).unwrap_or(self)
+    }
+
+    /// The same plugins, with these canaries in place of their own versions.
+    pub fn with(&self, canaries: &[&Entry]) -> Self {
+        let entries = self.entries().map(|stable| {
+            let canary = canaries.iter().find(|it| it.name == stable.name);
+            canary.copied().unwrap_or(stable).clone()
+        });
+        Self::mount(entries.collect(), self.page_size)
+    }
+
+    /// Takes one entry for each plugin, in name order.
+    fn mount(entries: Vec<Entry>, page_size: usize) -> Self {
         let mut mounts: Vec<_> = entries.into_iter().map(MountedPlugin::new).collect();
         let by_name = mounts
             .iter()
@@ -71,12 +97,18 @@ impl Catalog {
             cache: ReadCache::default(),
             views: Views::default(),
             page_size: page_size.max(1),
+            canaries: Canaries::new(Vec::new()),
         }
     }
 
     /// The enabled plugins, in name order.
     pub fn entries(&self) -> impl Iterator<Item = &Entry> {
         self.mounts.iter().map(|mount| &mount.entry)
+    }
+
+    /// The versions that are served only through [`Self::for_caller`], in name order.
+    pub fn canaries(&self) -> &[Entry] {
+        &self.canaries.entries
     }
 
     pub fn clashes(&self) -> &[Clash] {
@@ -133,9 +165,13 @@ impl Catalog {
     /// An `owner` as the audit log names it.
     pub fn subject(&self, owner: Owner) -> audit::Subject<'_> {
         let (entry, item) = self.owned(owner);
+        let plugin = entry.state.as_ref().ok().map(|it| &it.plugin);
         audit::Subject {
             plugin: &entry.name,
-            sha256: entry.state.as_ref().ok().map(|it| it.plugin.digest()),
+            is_canary: entry.is_canary,
+            version: plugin.map(|it| it.manifest().version.as_str()),
+            sha256: plugin.map(|it| it.digest()),
+            is_prompt: matches!(owner.item, Declared::Prompt(_)),
             item,
         }
     }

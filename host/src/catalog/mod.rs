@@ -1,5 +1,6 @@
 //! Merges plugins into one immutable surface, and routes each request to its owner.
 
+mod canaries;
 mod claims;
 mod clash;
 mod complete;

@@ -22,6 +22,7 @@ mod selection;
 mod serve;
 mod sync;
 mod ui;
+mod usage;
 mod validate;
 
 use std::process::ExitCode;
@@ -62,6 +63,8 @@ enum Command {
     Ui(ui::Args),
     /// Check the config: pins, settings, grants and clashes
     Validate(validate::Args),
+    /// Show from a server's logs what is used, what fails, and for whom
+    Usage(usage::Args),
     /// Set up MCP clients to use this server
     Connect(connect::Args),
     /// Write the prompts as the clients' own commands and skills
@@ -122,6 +125,7 @@ async fn run(command: Command, global: &Global) -> anyhow::Result<ExitCode> {
         Command::Read(args) => read::run(args, global).await,
         Command::Complete(args) => complete::run(args, global).await,
         Command::Validate(args) => validate::run(args, global).await,
+        Command::Usage(args) => usage::run(args, global).await,
         Command::Connect(args) => connect::run(args, global).await,
         Command::Sync(args) => sync::run(args, global).await,
         Command::New(args) => new::run(args, global).await,

@@ -2,11 +2,11 @@
 
 mod login;
 
-use std::process::ExitCode;
+use std::{collections::BTreeMap, process::ExitCode};
 
 use prompthost_core::model::{
     Caller, Capability, Want,
-    text::{escape_block, escape_line, quoted},
+    text::{escape_block, escape_line, quoted, some_of},
 };
 use prompthost_pack::Account;
 use serde::Serialize;
@@ -18,7 +18,7 @@ use super::{
 use crate::{
     catalog::{Catalog, Clash, ClashKind, Entry},
     clients::claude_code::MCP_SKILLS,
-    config::{Config, PluginConfig},
+    config::{Config, PluginConfig, VersionName},
     loader,
     sandbox::config_lines,
 };
@@ -46,6 +46,8 @@ struct Report<'a> {
 #[derive(Default, Serialize)]
 struct PluginReport<'a> {
     name: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    canary: Option<CanaryReport<'a>>,
     version: Option<&'a str>,
     sha256: Option<&'a str>,
     pinned: bool,
@@ -60,15 +62,35 @@ struct PluginReport<'a> {
     unwanted: Vec<Capability>,
 }
 
+#[derive(Serialize)]
+struct CanaryReport<'a> {
+    allow: &'a [String],
+    /// Those that only its groups have.
+    clashes: Vec<Clash>,
+}
+
+impl<'a> CanaryReport<'a> {
+    fn of(canary: &'a Entry, catalog: &Catalog) -> Self {
+        let mut clashes = catalog.with(&[canary]).clashes().to_vec();
+        clashes.retain(|clash| catalog.clashes().binary_search(clash).is_err());
+        Self {
+            allow: canary.exposure.canary_groups.as_deref().unwrap_or_default(),
+            clashes,
+        }
+    }
+}
+
 pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
     let config = global.config(&[])?;
     let login = login::examine(&args.login, &config).await?;
-    let catalog = loader::load(&config).await;
+    let catalog = loader::load_all_versions(&config).await;
     let tables = tables(&config);
-    let plugins: Vec<_> = catalog
-        .entries()
-        .map(|entry| examine(entry, tables.get(entry.name.as_str()).copied()))
-        .collect();
+    let entries = catalog.entries().chain(catalog.canaries());
+    let mut plugins = Vec::from_iter(entries.map(|entry| PluginReport {
+        canary: entry.is_canary.then(|| CanaryReport::of(entry, &catalog)),
+        ..examine(entry, tables.get(&entry.version_name()).copied())
+    }));
+    plugins.sort_by_key(|plugin| plugin.name);
     let mut warnings = login::warnings(&config);
     warnings.extend(too_many_skills(&catalog).await);
     let report = Report {
@@ -86,7 +108,7 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
     output::line(crate::variables::conceal(&text))?;
     Ok(match report.ok {
         true => ExitCode::SUCCESS,
-        false if tables.len() < config.plugins.len() => WRONG_USAGE.into(),
+        false if tables.len() < config.versions().count() => WRONG_USAGE.into(),
         false => ExitCode::FAILURE,
     })
 }
@@ -112,12 +134,11 @@ async fn too_many_skills(catalog: &Catalog) -> Option<String> {
 }
 
 /// The plugins' tables that have no mistake in them.
-fn tables(config: &Config) -> std::collections::HashMap<&str, &PluginConfig> {
-    let valid = config
-        .plugins
-        .iter()
-        .filter_map(|(name, config)| Some((name.as_str(), config.as_ref().ok()?)));
-    valid.collect()
+fn tables(config: &Config) -> BTreeMap<VersionName, &PluginConfig> {
+    let versions = config.versions();
+    versions
+        .filter_map(|(name, config)| Some((name, config.as_ref().ok()?)))
+        .collect()
 }
 
 fn examine<'a>(entry: &'a Entry, table: Option<&'a PluginConfig>) -> PluginReport<'a> {
@@ -164,11 +185,19 @@ impl Report<'_> {
         ];
         for plugin in &self.plugins {
             let indented = |text: &str| text.trim_end().replace('\n', "\n      ");
-            lines.push(match &plugin.error {
-                Some(error) => format!("  {}: failed\n      {}", plugin.name, indented(error)),
-                None => format!(
-                    "  {} {}: ok, {}",
+            let name = match &plugin.canary {
+                Some(CanaryReport { allow: [], .. }) => format!("{} (canary)", plugin.name),
+                Some(canary) => format!(
+                    "{} (canary for {})",
                     plugin.name,
+                    some_of(canary.allow.iter())
+                ),
+                None => plugin.name.into(),
+            };
+            lines.push(match &plugin.error {
+                Some(error) => format!("  {name}: failed\n      {}", indented(error)),
+                None => format!(
+                    "  {name} {}: ok, {}",
                     escape_line(plugin.version.unwrap_or_default()),
                     match (plugin.pin, plugin.sha256.unwrap_or_default()) {
                         (None, digest) => format!("sha256 {digest}"),
@@ -191,26 +220,28 @@ impl Report<'_> {
             lines.extend(unwanted.map(|grant| {
                 format!("    is granted {grant} but does not want it, so does not get it")
             }));
+            let clashes = plugin.canary.iter().flat_map(|it| &it.clashes);
+            lines.extend(clashes.map(|it| format!("    {}", clash_line(it))));
         }
-        lines.extend(self.clashes.iter().map(
-            |Clash {
-                 kind,
-                 subject,
-                 plugins,
-             }| {
-                let (what, separator) = match kind {
-                    ClashKind::Prompt => ("prompt", '.'),
-                    ClashKind::Uri => ("URIs at", '+'),
-                };
-                let plugins = plugins.join(", ");
-                format!(
-                    "  clash: {what} {} between {plugins}; served as PLUGIN{separator}{subject}",
-                    quoted(subject)
-                )
-            },
-        ));
+        lines.extend(
+            self.clashes
+                .iter()
+                .map(|it| format!("  {}", clash_line(it))),
+        );
         lines.extend(self.login.lines());
         lines.extend(self.warnings.iter().map(|it| format!("  warning: {it}")));
         lines.join("\n")
     }
+}
+
+fn clash_line(clash: &Clash) -> String {
+    let (what, separator) = match clash.kind {
+        ClashKind::Prompt => ("prompt", '.'),
+        ClashKind::Uri => ("URIs at", '+'),
+    };
+    let (subject, plugins) = (&clash.subject, clash.plugins.join(", "));
+    format!(
+        "clash: {what} {} between {plugins}; served as PLUGIN{separator}{subject}",
+        quoted(subject)
+    )
 }

@@ -236,9 +236,13 @@ impl Draft {
         Ok(())
     }
 
-    fn table(&mut self, name: &str) -> Result<&mut dyn TableLike> {
+    pub(super) fn plugin(&mut self, name: &str) -> Result<&mut Item> {
         let _ = self.inventory.find(name)?;
-        let table = self.document["plugins"][name].as_table_like_mut();
+        Ok(&mut self.document["plugins"][name])
+    }
+
+    pub(super) fn table(&mut self, name: &str) -> Result<&mut dyn TableLike> {
+        let table = self.plugin(name)?.as_table_like_mut();
         table.with_context(|| format!("`plugins.{name}` is not a table"))
     }
 }

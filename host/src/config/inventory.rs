@@ -5,6 +5,7 @@ use std::path::Path;
 use prompthost_core::model::text::{closest, quoted};
 
 use super::{
+    canary,
     error::ConfigError,
     keys,
     node::{Document, Node, Result},
@@ -24,6 +25,7 @@ pub struct Installed {
     pub config: PluginConfig,
     /// Where new versions come from while `source` names a stored copy of an old one.
     pub update_from: Option<Source>,
+    pub canary: Option<Result<Box<Installed>>>,
 }
 
 impl Inventory {
@@ -36,11 +38,22 @@ impl Inventory {
             trusted_keys: root.read("trusted_keys", server::trusted_keys)?.flatten(),
             ..ServerConfig::default()
         };
-        let installed = |table: &Node| {
+        let version = |table: &Node| {
             Ok(Installed {
                 config: plugin::ungranted(table, &server)?,
                 update_from: table.read("update_from", plugin::source)?,
+                canary: None,
             })
+        };
+        let installed = |table: &Node| {
+            let stable = version(table)?;
+            let canary = table.get("canary").map(|table| {
+                table.only(keys::CANARY)?;
+                let own = version(&table)?;
+                let config = canary::inherit(&table, own.config, &stable.config);
+                Ok(Box::new(Installed { config, ..own }))
+            });
+            Ok(Installed { canary, ..stable })
         };
         let tables = root.read("plugins", Node::entries)?.unwrap_or_default();
         let plugins = tables

@@ -119,12 +119,25 @@ keys! {
         prefix: Text, "''", "Text to put before each prompt's name.";
         hide: TEXTS, "[]", "Globs for the prompts, resources and templates to [leave out](security.md#hiding).";
         allow: TEXTS, "", "The [groups](deploying.md#groups) that may use the plugin over HTTP. Without this key, everyone may.";
+        canary: Table(CANARY), "", "Some groups get [this other version](canaries.md) of the plugin, under the same names.";
         native: OneOf(NATIVE), "'inert'", "With `trusted`, the files that `sync` writes for this plugin keep [what a client would run or read](sync.md#inert-by-default).";
         settings: Named(&Any), "{}", "The values that the plugin is given. They are checked against what it declares, and a date arrives as text.";
         limits: Table(LIMITS), "", "These limits hold for each call.";
         dirs: Named(&Either(&[Text, Table(DIR)])), "{}", "The folders that the plugin sees, read-only, each at `/NAME`. Give a path, or a table with `path` or `current`.";
         http: List(&Table(HTTP_GRANT)), "[]", "Each table lets the plugin fetch the URLs under one prefix.";
         embeds: TEXTS, "[]", "The plugins whose resources this one's prompts may embed.";
+    }
+    CANARY {
+        allow: TEXTS, REQUIRED, "The groups that get this version, as far as the plugin's own `allow` admits them.";
+        source: Text, REQUIRED, "Where this version comes from, written like the plugin's own `source`.";
+        sha256: Text, "", "The pin of this version. The plugin's own pin does not apply.";
+        commit: Text, "", "The pin of this version, if its source is a git repository.";
+        ref: Text, "", "The branch or tag that `update --canary` follows. Without this key, that is the default branch.";
+        path: Text, "", "The folder or file of the git source that holds this version. Without this key, that is the whole repository.";
+        headers: Named(&Text), "", "Headers to send when this version's `https` source is downloaded.";
+        layout: OneOf(LAYOUTS), "", "This version's layout. Without this key, that is the plugin's own.";
+        update_from: Text, "", "Where `update --canary` looks in place of `source`.";
+        settings: Named(&Any), "", "The settings of this version. Without this key, it has the plugin's own.";
     }
     LIMITS {
         time: Time, "'5s'", "How long a call may take.";

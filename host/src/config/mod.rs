@@ -1,7 +1,9 @@
 //! The config file: where it is found, and what it may say.
 
 mod auth;
+mod canary;
 mod edit;
+mod edit_canary;
 mod error;
 mod git;
 mod granted;
@@ -28,6 +30,7 @@ use prompthost_core::model::text::quoted;
 
 use self::location::is_absent;
 pub use self::{
+    canary::VersionName,
     edit::{Draft, Editor, NewPlugin, Written},
     error::ConfigError,
     git::Git,
@@ -48,6 +51,8 @@ pub struct Config {
     pub server: ServerConfig,
     /// The enabled ones by name, in the file's order. An error in a table stops that plugin alone.
     pub plugins: Vec<(String, Result<PluginConfig, ConfigError>)>,
+    /// By their plugins' names. An error in one leaves its plugin as it is.
+    pub canaries: Vec<(String, Result<PluginConfig, ConfigError>)>,
 }
 
 impl Config {
@@ -101,13 +106,29 @@ impl Config {
         let root = document.root();
         let (server, errors) = server::read(&root, previous);
         let plugins = root.read("plugins", |plugins| plugin::entries(plugins, &server))?;
+        let plugins = plugins.unwrap_or_default();
+        let canaries = root
+            .get("plugins")
+            .map(|it| canary::entries(&it, &plugins, &server));
         let config = Self {
             path: Some(path.to_owned()),
             awaited: None,
             server,
-            plugins: plugins.unwrap_or_default(),
+            plugins,
+            canaries: canaries.unwrap_or_default(),
         };
         Ok((config, errors))
+    }
+
+    /// Each plugin's own version, and then the canaries.
+    pub fn versions(
+        &self,
+    ) -> impl Iterator<Item = (VersionName, &Result<PluginConfig, ConfigError>)> {
+        let lists = [(false, &self.plugins), (true, &self.canaries)];
+        lists.into_iter().flat_map(|(is_canary, list)| {
+            list.iter()
+                .map(move |(name, config)| (VersionName::new(name, is_canary), config))
+        })
     }
 
     fn of_sources(sources: &[String]) -> Result<Self, ConfigError> {

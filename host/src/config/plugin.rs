@@ -41,6 +41,7 @@ pub fn plugin(name: &str, table: &Node, server: &ServerConfig) -> Result<PluginC
             prefix: table.read("prefix", prefix)?.unwrap_or_default(),
             hide: table.read("hide", |n| n.list(glob))?.unwrap_or_default(),
             allow: table.read("allow", Node::texts)?,
+            canary_groups: None,
             is_trusted: table
                 .read("native", |it| it.choice::<String>(keys::NATIVE))?
                 .is_some_and(|it| it == "trusted"),
@@ -52,7 +53,7 @@ pub fn plugin(name: &str, table: &Node, server: &ServerConfig) -> Result<PluginC
 }
 
 /// A key that is added at the end of the file lands in the last plugin's table.
-fn no_server_keys(table: &Node) -> Result<()> {
+pub fn no_server_keys(table: &Node) -> Result<()> {
     let is_shared = |name| keys::PLUGIN.iter().any(|key| key.name == name);
     let mut misplaced = keys::SERVER.iter().filter(|key| !is_shared(key.name));
     match misplaced.find_map(|key| table.get(key.name)) {
@@ -61,7 +62,7 @@ fn no_server_keys(table: &Node) -> Result<()> {
     }
 }
 
-fn pinned(table: &Node, server: &ServerConfig) -> Result<PluginConfig> {
+pub fn pinned(table: &Node, server: &ServerConfig) -> Result<PluginConfig> {
     let config = ungranted(table, server)?;
     if let Source::Remote(_) = config.source {
         let example = "\"...\" for a remote source, or have `prompthost update` write it";

@@ -363,6 +363,8 @@ pub struct Exposure {
     pub hide: Vec<String>,
     /// The groups that may use it; absent for everyone.
     pub allow: Option<Vec<String>>,
+    /// For a canary, the groups that get it in place of the plugin's own version.
+    pub canary_groups: Option<Vec<String>>,
     /// Whether its native files keep their shell lines, file references, hooks and tools.
     #[serde(default)]
     pub is_trusted: bool,

@@ -11,6 +11,8 @@ use crate::{catalog::Catalog, config::ServerConfig};
 pub enum Transport {
     Stdio,
     Http,
+    /// HTTP for the user who started the process alone, as `ui` serves it.
+    LocalPage,
 }
 
 pub struct Current {

@@ -79,6 +79,8 @@ pub struct Purpose {
     /// Whether its prompts will be copied out as files, for which libraries stay in memory.
     pub copies: bool,
     pub project: Project,
+    /// Whether canaries are loaded. Only callers who log in can get one.
+    pub canaries: bool,
 }
 
 impl Purpose {
@@ -86,13 +88,14 @@ impl Purpose {
         audience: Audience::Local,
         copies: false,
         project: Project::AroundUs,
+        canaries: false,
     };
 }
 
 /// What all jobs share.
 pub struct LoadContext {
     pub sandbox: Result<Arc<Sandbox>, String>,
-    purpose: Purpose,
+    pub purpose: Purpose,
     turns: Semaphore,
     /// Each job that is reading files holds a copy.
     readers: Arc<()>,

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::job::LastGood;
 use crate::{
     cache::Cache,
-    config::{Exposure, PluginConfig},
+    config::{Exposure, PluginConfig, VersionName},
 };
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -25,10 +25,15 @@ pub struct Key(String);
 
 impl Key {
     /// A name belongs to its config file or, without one, to its source.
-    pub fn new(config_path: Option<&Path>, name: &str, config: Option<&PluginConfig>) -> Self {
+    pub fn new(
+        config_path: Option<&Path>,
+        name: &VersionName,
+        config: Option<&PluginConfig>,
+    ) -> Self {
         let source = config.filter(|_| config_path.is_none());
         let source = source.map(|config| &config.source);
-        Self(sha256(format!("{config_path:?} {source:?} {name}")))
+        let (name, suffix) = (&name.plugin, if name.is_canary { " canary" } else { "" });
+        Self(sha256(format!("{config_path:?} {source:?} {name}{suffix}")))
     }
 
     pub fn recall(&self, cache: &Cache) -> Option<LastKnown> {

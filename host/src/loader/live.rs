@@ -51,14 +51,14 @@ impl Live {
             .is_some_and(|it| it.is_settled)
     }
 
-    /// The newest, which during the start may lack plugins.
+    /// The newest, as those see it who get no canary. During the start it may lack plugins.
     pub async fn catalog(&self) -> Arc<Catalog> {
         self.catalog_with(|_| true).await
     }
 
     /// The newest, with the versions that are meant for this caller.
-    pub async fn catalog_for(&self, _caller: &Caller) -> Arc<Catalog> {
-        self.catalog().await
+    pub async fn catalog_for(&self, caller: &Caller) -> Arc<Catalog> {
+        self.catalog().await.for_caller(caller)
     }
 
     /// Waits until the start is over.

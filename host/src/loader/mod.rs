@@ -26,7 +26,19 @@ pub async fn load(config: &Config) -> Catalog {
     load_for(config, Purpose::LOCAL).await
 }
 
-/// The same, with each library's table.
+/// The same, with the canaries.
+pub async fn load_all_versions(config: &Config) -> Catalog {
+    load_for(
+        config,
+        Purpose {
+            canaries: true,
+            ..Purpose::LOCAL
+        },
+    )
+    .await
+}
+
+/// Like [`load`], with each library's table.
 pub async fn load_for_copying(config: &Config, audience: Audience) -> Catalog {
     load_for(
         config,
@@ -40,7 +52,7 @@ pub async fn load_for_copying(config: &Config, audience: Audience) -> Catalog {
 }
 
 async fn load_for(config: &Config, purpose: Purpose) -> Catalog {
-    let mut plugins = PluginSet::new(config.clone(), purpose);
+    let mut plugins = PluginSet::new(config, purpose);
     while plugins.is_loading() {
         plugins.advance().await;
     }
@@ -52,8 +64,8 @@ async fn load_for(config: &Config, purpose: Purpose) -> Catalog {
 pub fn report_failures(catalog: &Catalog) {
     for entry in catalog.entries() {
         if let Err(failure) = &entry.state {
-            report_failure(&entry.name, &failure.cause);
+            report_failure(&entry.version_name(), &failure.cause);
         }
-        (entry.account.iter()).for_each(|account| warn_of(&entry.name, account));
+        (entry.account.iter()).for_each(|account| warn_of(&entry.version_name(), account));
     }
 }

@@ -2,7 +2,6 @@
 
 use std::{
     collections::{BTreeMap, HashMap},
-    path::PathBuf,
     sync::Arc,
 };
 
@@ -19,24 +18,22 @@ use super::{
 };
 use crate::{
     catalog::Entry,
-    config::{Config, Source},
+    config::{Config, Source, VersionName},
 };
 
 pub struct PluginSet {
     context: Arc<LoadContext>,
-    config_path: Option<PathBuf>,
-    slots: BTreeMap<String, Slot>,
+    slots: BTreeMap<VersionName, Slot>,
     jobs: JoinSet<Attempt>,
     /// The plugin that each job is for.
-    owners: HashMap<Id, String>,
+    owners: HashMap<Id, VersionName>,
 }
 
 impl PluginSet {
     /// Starts loading every plugin of `config`.
-    pub fn new(config: Config, purpose: Purpose) -> Self {
+    pub fn new(config: &Config, purpose: Purpose) -> Self {
         let mut plugins = Self {
             context: Arc::new(LoadContext::new(purpose)),
-            config_path: None,
             slots: BTreeMap::new(),
             jobs: JoinSet::new(),
             owners: HashMap::new(),
@@ -46,17 +43,21 @@ impl PluginSet {
     }
 
     /// Drops the plugins that `config` lacks, and starts loading those that are new or changed.
-    pub fn follow(&mut self, config: Config) {
-        self.config_path = config.path;
+    pub fn follow(&mut self, config: &Config) {
+        let (path, has_canaries) = (config.path.as_deref(), self.context.purpose.canaries);
         let mut before = std::mem::take(&mut self.slots);
-        for (name, config) in config.plugins {
-            let key = Key::new(self.config_path.as_deref(), &name, config.as_ref().ok());
+        for (name, config) in config
+            .versions()
+            .filter(|(name, _)| has_canaries || !name.is_canary)
+        {
+            let key = Key::new(path, &name, config.as_ref().ok());
             let (mut slot, due) = match before.remove(&name) {
                 Some(mut slot) => {
-                    let due = slot.reconfigure(config);
+                    let canary = before.get(&VersionName::new(&name.plugin, true));
+                    let due = slot.reconfigure(config.clone(), canary);
                     (slot, due)
                 }
-                None => (Slot::new(key.clone(), config), true),
+                None => (Slot::new(key.clone(), config.clone()), true),
             };
             slot.key = key;
             self.slots.insert(name.clone(), slot);
@@ -68,7 +69,7 @@ impl PluginSet {
 
     /// Loads a plugin again if its files differ from the ones that it was last loaded from.
     /// Says whether that cannot be told yet, because it is still loading.
-    pub fn refresh(&mut self, name: &str, stamp: Option<&Stamp>) -> bool {
+    pub fn refresh(&mut self, name: &VersionName, stamp: Option<&Stamp>) -> bool {
         let Some(slot) = self.slots.get(name) else {
             return false;
         };
@@ -81,7 +82,7 @@ impl PluginSet {
         false
     }
 
-    fn start(&mut self, name: &str) {
+    fn start(&mut self, name: &VersionName) {
         let Some(slot) = self.slots.get_mut(name) else {
             return;
         };
@@ -89,13 +90,13 @@ impl PluginSet {
             return recall(slot, &self.context);
         };
         let job = Job {
-            name: name.to_owned(),
+            name: name.plugin.clone(),
             config: config.clone(),
             previous: slot.good.clone(),
         };
         let context = self.context.clone();
         let handle = self.jobs.spawn(async move { job.run(&context).await });
-        self.owners.insert(handle.id(), name.to_owned());
+        self.owners.insert(handle.id(), name.clone());
         (slot.job, slot.retry_at) = (Some(handle), None);
     }
 
@@ -122,8 +123,8 @@ impl PluginSet {
         let described =
             loading.map(
                 |(name, slot)| match slot.wanted.as_ref().map(|it| &it.source) {
-                    Ok(Source::Remote(remote)) => format!("{name:?} from {remote}"),
-                    _ => format!("{name:?}"),
+                    Ok(Source::Remote(remote)) => format!("{name} from {remote}"),
+                    _ => name.to_string(),
                 },
             );
         described.collect()

@@ -72,15 +72,21 @@ impl Reloader {
                 project: Project::OfClient,
                 ..Purpose::LOCAL
             },
+            Transport::LocalPage => Purpose {
+                copies: true,
+                canaries: true,
+                ..Purpose::LOCAL
+            },
             Transport::Http => Purpose {
                 audience: Audience::Shared,
                 copies: true,
                 project: Project::Absent,
+                canaries: true,
             },
         };
         Self {
             current,
-            plugins: PluginSet::new(config.clone(), purpose),
+            plugins: PluginSet::new(&config, purpose),
             scanner: Some(Scanner::new(config, signal.clone())),
             signal,
             look_at: Some(Instant::now() + FIRST_LOOK),
@@ -144,7 +150,7 @@ impl Reloader {
                 .server
                 .store(Arc::new(scanner.config.server.clone()));
         }
-        self.plugins.follow(scanner.config.clone());
+        self.plugins.follow(&scanner.config);
         for (name, stamp) in &stamps {
             self.look_again |= self
                 .plugins
@@ -181,7 +187,7 @@ impl Reloader {
             && !server.auth.is_set()
             && !server.http.grants_without_login;
         let told = std::mem::take(&mut self.refused);
-        for entry in entries.iter_mut().filter(|_| is_open) {
+        for entry in entries.iter_mut().filter(|it| is_open && !it.is_canary) {
             let plugin = entry.state.as_ref().ok().map(|validated| &validated.plugin);
             if let Some(plugin) = plugin.filter(|it| it.access().reaches_outside()) {
                 if !told.contains(&entry.name) {
@@ -195,6 +201,8 @@ impl Reloader {
                 });
             }
         }
+        // The order in which a catalog gives them back.
+        entries.sort_by_key(|entry| entry.is_canary);
         entries
     }
 
@@ -208,7 +216,10 @@ impl Reloader {
         let old = self.current.served.borrow().clone().map(|it| it.catalog);
         let is_current =
             |old: &Arc<_>| holds(old, &entries) && self.served.as_ref() == Some(&server);
-        let (count, page_size) = (entries.len(), server.page_size);
+        let (count, page_size) = (
+            entries.iter().filter(|it| !it.is_canary).count(),
+            server.page_size,
+        );
         let (catalog, is_new) = match old.filter(is_current) {
             Some(catalog) => (catalog, false),
             None => match spawn_blocking(move || Catalog::merge(entries, page_size)).await {
@@ -249,7 +260,7 @@ async fn at(time: Option<Instant>) {
     }
 }
 
-/// Whether `catalog` was merged from these entries, which are in name order.
+/// Whether `catalog` was merged from these entries.
 fn holds(catalog: &Catalog, entries: &[Entry]) -> bool {
     let same = |(old, new): (&Entry, &Entry)| {
         let same_state = match (&old.state, &new.state) {
@@ -257,7 +268,13 @@ fn holds(catalog: &Catalog, entries: &[Entry]) -> bool {
             (Err(old), Err(new)) => old.cause == new.cause,
             _ => false,
         };
-        same_state && old.name == new.name && old.exposure == new.exposure
+        let warnings = |entry: &Entry| entry.account.as_ref().map(|it| it.warnings());
+        same_state
+            && old.version_name() == new.version_name()
+            && old.exposure == new.exposure
+            && (&old.source, &old.fallback_cause) == (&new.source, &new.fallback_cause)
+            && warnings(old) == warnings(new)
     };
-    catalog.entries().count() == entries.len() && catalog.entries().zip(entries).all(same)
+    let held = || catalog.entries().chain(catalog.canaries());
+    held().count() == entries.len() && held().zip(entries).all(same)
 }

@@ -6,7 +6,7 @@ use super::{
     stamp::{Stamp, Visit},
     watch::{ChangeSignal, Watch},
 };
-use crate::config::{self, Config};
+use crate::config::{self, Config, VersionName};
 
 /// How long a config that is open for writing, or empty, is taken to be half-written. Part of a
 /// config is often valid, and would drop every plugin and `hide` that comes later in the file.
@@ -36,7 +36,7 @@ impl Scanner {
     }
 
     /// Brings `config` up to date, and returns each plugin's stamp. It blocks.
-    pub fn scan(&mut self) -> Vec<(String, Stamp)> {
+    pub fn scan(&mut self) -> Vec<(VersionName, Stamp)> {
         let mut watch = Watch::new(self.signal.clone());
         let mut complaints = self.read_config(&mut watch);
         complaints.extend(self.read_token_files(&mut watch));
@@ -44,9 +44,9 @@ impl Scanner {
             Visit::Path(path) => drop(watch.path(path)),
             Visit::Folder(path) => watch.folder(path),
         };
-        let stamps = self.config.plugins.iter().filter_map(|(name, config)| {
+        let stamps = self.config.versions().filter_map(|(name, config)| {
             let stamp = Stamp::visiting(config.as_ref().ok()?, &mut visit);
-            Some((name.clone(), stamp))
+            Some((name, stamp))
         });
         let stamps = stamps.collect();
         complaints.extend(watch.failure().map(|error| {

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     catalog::{Entry, Failure},
-    config::{ConfigError, Exposure, PluginConfig},
+    config::{ConfigError, Exposure, PluginConfig, VersionName},
 };
 
 const FIRST_PAUSE: Duration = Duration::from_secs(1);
@@ -63,7 +63,11 @@ impl Slot {
     }
 
     /// Takes a new table, and applies at once whatever it revokes. Says whether a job is due.
-    pub fn reconfigure(&mut self, wanted: Result<PluginConfig, ConfigError>) -> bool {
+    pub fn reconfigure(
+        &mut self,
+        wanted: Result<PluginConfig, ConfigError>,
+        canary: Option<&Self>,
+    ) -> bool {
         // The catalog alone applies `prefix`, `hide` and `allow`.
         if let (Ok(old), Ok(new)) = (&mut self.wanted, &wanted)
             && old.exposure != new.exposure
@@ -77,6 +81,13 @@ impl Slot {
         self.stop();
         (self.retry_at, self.next_pause) = (None, FIRST_PAUSE);
         self.wanted = wanted;
+        // A promoted canary is served at once, so that no request falls into a gap.
+        if let Some(good) = canary
+            .zip(self.wanted.as_ref().ok())
+            .and_then(|(it, config)| it.serving(config))
+        {
+            (self.good, self.failure) = (Some(good.clone()), None);
+        }
         match (&self.wanted, &mut self.good) {
             (Err(error), _) => self.failure = Some(error.to_string()),
             (Ok(config), Some(good)) => {
@@ -88,6 +99,20 @@ impl Slot {
             (Ok(_), None) => {}
         }
         true
+    }
+
+    /// What it serves, if that is the very version that `config` asks for.
+    fn serving(&self, config: &PluginConfig) -> Option<&LastGood> {
+        let good = self.good.as_ref().filter(|_| self.failure.is_none())?;
+        let own = &good.config;
+        ((&own.source, &own.pin, &own.selection, &own.settings)
+            == (
+                &config.source,
+                &config.pin,
+                &config.selection,
+                &config.settings,
+            ))
+            .then_some(good)
     }
 
     pub fn finish(&mut self, attempt: Attempt) {
@@ -126,7 +151,7 @@ impl Slot {
 
     /// `None` for a plugin that is loading for the first time. One that has loaded before, if only
     /// in an earlier process, keeps its names meanwhile.
-    pub fn entry(&self, name: &str) -> Option<Entry> {
+    pub fn entry(&self, name: &VersionName) -> Option<Entry> {
         let last_known = self.last_known.as_ref().map(|last| last.manifest.clone());
         let state = match (&self.failure, &self.good) {
             (Some(cause), _) => Err(Failure {
@@ -152,9 +177,11 @@ impl Slot {
             },
         };
         Some(Entry {
-            is_canary: false,
-            name: name.to_owned(),
+            name: name.plugin.clone(),
+            is_canary: name.is_canary,
             exposure,
+            source: self.wanted.as_ref().ok().map(|it| it.source.to_string()),
+            fallback_cause: self.fallback_cause.clone(),
             account: self.account(),
             table: self.good.as_ref().and_then(|good| good.table.clone()),
             state,
@@ -170,7 +197,7 @@ impl Slot {
     }
 
     /// Logs the plugin's trouble, once.
-    pub fn report(&mut self, name: &str) {
+    pub fn report(&mut self, name: &VersionName) {
         let is_new = |it: &Arc<_>| {
             !self
                 .reported_account
@@ -185,7 +212,7 @@ impl Slot {
             }
             let told = told.notes();
             for note in account.notes().iter().filter(|note| !told.contains(note)) {
-                tracing::info!("plugin {name:?}: {note}");
+                tracing::info!("{name}: {note}");
             }
         }
         let trouble = self.failure.as_ref().or(self.fallback_cause.as_ref());
@@ -195,10 +222,10 @@ impl Slot {
         match trouble {
             Some(cause) if self.failure.is_some() => report_failure(name, cause),
             Some(cause) => tracing::warn!(
-                "plugin {name:?} keeps its last good version: {}",
+                "{name} keeps its last good version: {}",
                 escape_block(cause)
             ),
-            None => tracing::info!("plugin {name:?} loads again"),
+            None => tracing::info!("{name} loads again"),
         }
         self.reported = trouble.cloned();
     }
@@ -210,12 +237,12 @@ impl Drop for Slot {
     }
 }
 
-pub fn report_failure(name: &str, cause: &str) {
-    tracing::error!("plugin {name:?} did not load: {}", escape_block(cause));
+pub fn report_failure(name: &VersionName, cause: &str) {
+    tracing::error!("{name} did not load: {}", escape_block(cause));
 }
 
-pub fn warn_of(name: &str, account: &Account) {
+pub fn warn_of(name: &VersionName, account: &Account) {
     for warning in account.warnings() {
-        tracing::warn!("plugin {name:?}: {warning}");
+        tracing::warn!("{name}: {warning}");
     }
 }

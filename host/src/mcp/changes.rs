@@ -122,7 +122,11 @@ impl Changes {
             for inbox in &inboxes {
                 let notices = match by_caller.entry(&inbox.caller) {
                     Entry::Occupied(known) => known.into_mut(),
-                    Entry::Vacant(it) => it.insert(changed_lists(&old, &new, &inbox.caller).await),
+                    Entry::Vacant(it) => {
+                        let [old, new] =
+                            [&old, &new].map(|it| it.clone().for_caller(&inbox.caller));
+                        it.insert(changed_lists(&old, &new, &inbox.caller).await)
+                    }
                 };
                 let tools = (has_tools != had_tools).then_some(Notice::Tools);
                 for notice in notices.iter().cloned().chain(tools) {
@@ -164,7 +168,7 @@ impl Changes {
 
     async fn fingerprint(&self, (caller, uri): &Key) -> Result<u64> {
         let reads = {
-            let catalog = self.live.catalog().await;
+            let catalog = self.live.catalog_for(caller).await;
             let plugin = catalog
                 .uri_owner(caller, uri)
                 .map(|it| &catalog.owned(it).0.name);
@@ -177,7 +181,7 @@ impl Changes {
         let _turn = reads
             .take(Claim::new(&caller.owner(), 1, CONCURRENT_READS))
             .await;
-        let catalog = self.live.catalog().await;
+        let catalog = self.live.catalog_for(caller).await;
         // Boxed, so that a poller is small while it sleeps.
         let reading = Box::pin(catalog.read_fresh(caller, uri)).await?;
         let mut hasher = DefaultHasher::new();
@@ -273,7 +277,8 @@ impl Listener {
             let outcome = self.subscribe(&uri).await;
             // The listen's own line names no resource, and comes only when it ends.
             if audit::covers(&self.inbox.caller) {
-                let (caller, catalog) = (&self.inbox.caller, self.changes.live.catalog().await);
+                let caller = &self.inbox.caller;
+                let catalog = self.changes.live.catalog_for(caller).await;
                 let owned = catalog
                     .uri_owner(caller, &uri)
                     .map(|it| catalog.subject(it));

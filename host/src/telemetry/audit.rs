@@ -17,7 +17,11 @@ const REFUSALS: u32 = 10;
 /// The plugin's own names for what a call was about.
 pub struct Subject<'a> {
     pub plugin: &'a str,
+    pub is_canary: bool,
+    /// As the plugin states it. Like the digest, it is absent if the plugin did not load.
+    pub version: Option<&'a str>,
     pub sha256: Option<&'a str>,
+    pub is_prompt: bool,
     pub item: &'a str,
 }
 
@@ -35,6 +39,8 @@ pub fn record(
         method,
         item = subject.as_ref().map(|it| it.item),
         plugin = subject.as_ref().map(|it| it.plugin),
+        canary = subject.as_ref().and_then(|it| it.is_canary.then_some(true)),
+        version = subject.as_ref().and_then(|it| it.version),
         sha256 = subject.as_ref().and_then(|it| it.sha256),
         outcome,
         duration_us = time.as_micros() as u64,

@@ -3,6 +3,8 @@
 pub mod audit;
 pub mod log;
 mod metrics;
+mod prompt_counts;
 mod queue;
+pub mod usage;
 
-pub use self::metrics::Metrics;
+pub use self::metrics::{Counted, Metrics};

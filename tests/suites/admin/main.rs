@@ -2,6 +2,7 @@
 //! `openssl`, all on loopback.
 
 mod add;
+mod canaries;
 mod edits;
 mod folders;
 mod git;

@@ -152,3 +152,29 @@ fn a_key_of_our_making_works_in_minisign_too_and_is_never_replaced() {
     );
     project.run(&["get", "greet"]).exits(0);
 }
+
+#[test]
+fn a_canary_needs_a_signature_too() {
+    let project = trusting();
+    pack(&project, "b.wasm", "Hello again.");
+    let sign = |file| project.run(&["sign", file, "--key", "team.key"]).exits(0);
+    sign("a.wasm");
+    let start = [
+        "update", "a", "--canary", "early", "--source", "b.wasm", "--yes",
+    ];
+    assert_mentions(&project.run(&start).exits(1).stderr, &["no signature"]);
+
+    let by_hand = "\nplugins.a.canary = { source = '../b.wasm', allow = ['early'] }";
+    project.write(Project::CONFIG, config(&project) + by_hand);
+    assert_mentions(
+        &project.run(&["validate"]).exits(1).stdout,
+        &["(canary for early): failed", "no signature"],
+    );
+    assert_mentions(
+        &project.run(&["promote", "a"]).exits(1).stderr,
+        &["no signature"],
+    );
+    sign("b.wasm");
+    project.run(&["promote", "a"]).exits(0);
+    assert_greets(&project, "Hello again.");
+}

@@ -1,6 +1,7 @@
 //! Serving a team: logging in, groups, rate limits, metrics, the audit log and replicas.
 
 mod access;
+mod canaries;
 mod claims;
 mod issuer;
 mod oauth;
@@ -10,6 +11,7 @@ mod recipes;
 mod replicas;
 mod stored;
 mod tokens;
+mod usage;
 mod validating;
 
 use prompthost_tests::*;

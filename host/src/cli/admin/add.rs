@@ -270,6 +270,8 @@ async fn clashes(name: &str, manifest: &Arc<Manifest>, others: &Config) -> Vec<C
     // Names and claims need only a manifest, and this one may lack the settings to load.
     entries.push(Entry {
         is_canary: false,
+        source: None,
+        fallback_cause: None,
         name: name.to_owned(),
         exposure: Exposure::default(),
         account: None,

@@ -3,6 +3,7 @@
 mod add;
 mod address;
 mod history;
+mod promote;
 mod push;
 mod review;
 mod sign;
@@ -20,10 +21,18 @@ pub enum Command {
     Add(Box<add::Args>),
     /// Review and pin a plugin's new version, or go back to an old one
     Update(update::Args),
+    /// Give a plugin's canary to everyone
+    Promote(Named),
     /// List the versions that a plugin has been pinned to
     History(history::Args),
     /// Take a plugin out of the config
-    Remove(Named),
+    Remove {
+        #[command(flatten)]
+        plugin: Named,
+        /// Drop only its canary, so that everyone gets its own version again
+        #[arg(long)]
+        canary: bool,
+    },
     /// Serve a disabled plugin again
     Enable(Named),
     /// Stop serving a plugin, but keep its table
@@ -60,7 +69,18 @@ async fn change(command: Command, global: &Global) -> anyhow::Result<ExitCode> {
         Command::History(args) => history::run(args, &editor()?)?,
         Command::Push(args) => push::run(args).await?,
         Command::Sign(args) => sign::run(&args)?,
-        Command::Remove(Named { name }) => {
+        Command::Promote(Named { name }) => promote::run(&name, &editor()?).await?,
+        Command::Remove {
+            plugin: Named { name },
+            canary: true,
+        } => {
+            editor()?.edit(|draft| draft.drop_canary(&name).map(drop))?;
+            output::line(format!("removed the canary of {name}"))?;
+        }
+        Command::Remove {
+            plugin: Named { name },
+            canary: false,
+        } => {
             editor()?.edit(|draft| draft.remove(&name))?;
             output::line(format!("removed {name}"))?;
         }

@@ -66,6 +66,15 @@ impl Target {
         Ok(target)
     }
 
+    /// The store's copy of the pinned version, if its own file now holds other bytes.
+    pub async fn rescued(config: &PluginConfig) -> Result<Option<Self>> {
+        if config.pin.is_none() || !matches!(config.source, Source::Path(_)) {
+            return Ok(None);
+        }
+        let target = Self::pinned(config.clone()).await?;
+        Ok(matches!(target.change, SourceChange::Stored(_)).then_some(target))
+    }
+
     async fn newest(mut config: PluginConfig, wanted: &Wanted) -> Result<Self> {
         let mut change = SourceChange::Origin;
         if let Some(typed) = &wanted.source {

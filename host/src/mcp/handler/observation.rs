@@ -71,8 +71,7 @@ impl Drop for Observation<'_> {
             .zip(self.owner)
             .map(|(catalog, owner)| catalog.subject(owner));
         if let Some(metrics) = self.metrics {
-            let plugin = subject.as_ref().map_or("", |it| it.plugin);
-            metrics.count(plugin, self.method, self.outcome, time);
+            metrics.count(subject.as_ref(), self.method, self.outcome, time);
         }
         if self.audited {
             audit::record(self.caller, self.method, subject, self.outcome, time);

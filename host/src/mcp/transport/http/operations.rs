@@ -64,10 +64,10 @@ pub async fn respond(
             site::check_scraper(head, &config)?;
             let login = authenticator.admit(&head.headers, address, &config).await?;
             let catalog = server.live.catalog().await;
-            let open =
-                (catalog.entries()).filter(|it| login.caller.may_use(it.exposure.allow.as_deref()));
+            let open = (catalog.entries().chain(catalog.canaries()))
+                .filter(|it| login.caller.may_use(it.exposure.allow.as_deref()));
             let metrics = server.metrics.get_or_init(Default::default);
-            let report = metrics.report(open.map(|it| (it.name.as_str(), it.state.is_ok())));
+            let report = metrics.report(open.map(|it| (it.version_name(), it.state.is_ok())));
             Ok(response::text(StatusCode::OK, OPENMETRICS, report))
         }
         _ => Err(nothing()),

@@ -64,8 +64,18 @@ fn check_origin(head: &Parts, config: &HttpConfig) -> Result<(), Refusal> {
         let host = (origin.strip_prefix(b"http://")).or(origin.strip_prefix(b"https://"));
         host.is_some_and(|host| Authority::try_from(host).is_ok_and(|host| is_loopback(&host)))
     };
+    // The server's own page. A proxy may drop the port from `Host`, so the browser's word comes first.
+    let is_own = |origin: &HeaderValue| match head.headers.get("sec-fetch-site") {
+        Some(site) => site == "same-origin",
+        None => {
+            let host = origin.to_str().ok().and_then(|it| it.split_once("://"));
+            (host.zip(head.headers.get(HOST)))
+                .is_some_and(|((_, it), own)| it.as_bytes().eq_ignore_ascii_case(own.as_bytes()))
+        }
+    };
     let mut origins = head.headers.get_all(ORIGIN).iter();
-    match origins.find(|origin| !is_local(origin) && !is_listed(origin, config)) {
+    match origins.find(|origin| !is_local(origin) && !is_listed(origin, config) && !is_own(origin))
+    {
         Some(origin) => Err(forbidden("Origin", origin, "allowed_origins")),
         None => Ok(()),
     }

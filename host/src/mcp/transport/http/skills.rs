@@ -17,9 +17,9 @@ use crate::{catalog::Catalog, loader::Live, native::Skills, telemetry::audit};
 
 pub const PATH: &str = "/.well-known/agent-skills/";
 
-/// Made at the first request after each change of the catalog.
+/// Made for each catalog at the first request that it serves.
 #[derive(Default)]
-pub struct Discovery(Arc<Mutex<Option<Made>>>);
+pub struct Discovery(Arc<Mutex<Vec<Made>>>);
 
 type Made = (Weak<Catalog>, Arc<Skills>);
 
@@ -37,7 +37,7 @@ impl Discovery {
             response::set(&mut refusal, ALLOW, "GET, HEAD");
             return Ok(refusal);
         }
-        let (start, catalog) = (Instant::now(), live.settled().await);
+        let (start, catalog) = (Instant::now(), live.settled().await.for_caller(caller));
         let skills = self.skills(&catalog).await?;
         let skill = skills.find(caller, path);
         let found = match skill {
@@ -72,8 +72,10 @@ impl Discovery {
 
     async fn skills(&self, catalog: &Arc<Catalog>) -> Result<Arc<Skills>, Refusal> {
         let mut made = self.0.clone().lock_owned().await;
-        if let Some((of, skills)) = &*made
-            && of.as_ptr() == Arc::as_ptr(catalog)
+        made.retain(|(of, _)| of.strong_count() > 0);
+        if let Some((_, skills)) = made
+            .iter()
+            .find(|(of, _)| of.as_ptr() == Arc::as_ptr(catalog))
         {
             return Ok(skills.clone());
         }
@@ -81,7 +83,7 @@ impl Discovery {
         // The lock goes along, so that callers who hang up cannot start this work many times over.
         let making = spawn_blocking(move || {
             let skills = Arc::new(Skills::of(&catalog)?);
-            *made = Some((Arc::downgrade(&catalog), skills.clone()));
+            made.push((Arc::downgrade(&catalog), skills.clone()));
             Ok(skills)
         });
         making
