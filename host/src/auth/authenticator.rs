@@ -8,7 +8,6 @@ use http::{
     header::{AUTHORIZATION, WWW_AUTHENTICATE},
 };
 use prompthost_core::model::Caller;
-use sha2::{Digest as _, Sha256};
 use tokio::time::sleep_until;
 
 use super::{
@@ -17,7 +16,11 @@ use super::{
     methods::CurrentMethods,
     rate::Rates,
 };
-use crate::{config::ServerConfig, loader::Live, telemetry::audit};
+use crate::{
+    config::{ServerConfig, TokenDigest, token_digest},
+    loader::Live,
+    telemetry::audit,
+};
 
 /// Why a login no longer holds.
 #[derive(PartialEq, Eq)]
@@ -34,7 +37,7 @@ pub struct Authenticator {
     /// Whether other machines can reach the listener.
     exposed: bool,
     /// The one token that logs in, as the user who started the process.
-    local_token: Option<[u8; 32]>,
+    local_token: Option<TokenDigest>,
 }
 
 impl Authenticator {
@@ -49,7 +52,7 @@ impl Authenticator {
 
     /// For `ui`, where the config's logins do not count.
     pub fn for_local_user(token: &str) -> Self {
-        let local_token = Some(Sha256::digest(format!("Bearer {token}")).into());
+        let local_token = Some(token_digest(&format!("Bearer {token}")));
         Self {
             local_token,
             ..Self::new(false)
@@ -114,10 +117,10 @@ impl Authenticator {
     }
 }
 
-fn local_login(headers: &HeaderMap, wanted: &[u8; 32]) -> Result<Login, (Box<str>, Denial)> {
+fn local_login(headers: &HeaderMap, wanted: &TokenDigest) -> Result<Login, (Box<str>, Denial)> {
     if headers
         .get(AUTHORIZATION)
-        .is_some_and(|it| Sha256::digest(it)[..] == wanted[..])
+        .is_some_and(|it| it.to_str().is_ok_and(|it| token_digest(it) == *wanted))
     {
         return Ok(Login {
             caller: Caller::Local,

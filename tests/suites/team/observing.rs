@@ -92,6 +92,41 @@ fn metrics_count_each_plugins_calls_under_labels_that_clients_cannot_add_to() {
 }
 
 #[test]
+fn metrics_count_refusals_sessions_and_connections() {
+    let (server, _project) = serve(&(TOKENS.to_owned() + &plugins()));
+    let client = caller(&server, "insider");
+    for _ in 0..3 {
+        list(&server.client()).has_status(401);
+    }
+    list(&client.with("host", "rebound.example")).has_status(403);
+    let sessions = [(); 2].map(|()| client.initialize("2025-11-25", json!({})));
+    sessions[0].exchange(Method::DELETE, "").has_status(200);
+    let figure = |name: &str| -> u64 {
+        let metrics = visit(&client, "/metrics").text();
+        let line = metrics
+            .lines()
+            .find_map(|it| it.strip_prefix(&format!("prompthost_{name} ")));
+        line.unwrap().parse().unwrap()
+    };
+    assert_eq!(figure("refusals_total{status=\"401\"}"), 3);
+    assert_eq!(figure("refusals_total{status=\"403\"}"), 1);
+    assert_eq!(
+        [figure("sessions"), figure("sessions_opened_total")],
+        [1, 2]
+    );
+
+    let address = client
+        .url
+        .trim_start_matches("http://")
+        .trim_end_matches("/mcp");
+    let held = [(); 20].map(|()| std::net::TcpStream::connect(address).unwrap());
+    eventually("they are counted", || figure("connections") > 20);
+    drop(held);
+    eventually("they have gone", || figure("connections") < 20);
+    assert!(figure("connections_opened_total") > 20);
+}
+
+#[test]
 fn each_call_has_one_audit_line_and_no_value_is_in_the_log() {
     let (server, _project) = serve(&format!("log_format = 'json'\n{TOKENS}{}", plugins()));
     let client = caller(&server, "insider");

@@ -16,7 +16,7 @@ use serde::Serialize;
 use crate::{
     auth::{self, Verdict},
     cli::options::Usage,
-    config::{AuthConfig, Config},
+    config::{AuthConfig, Config, VersionName},
 };
 
 /// No request's headers can hold more.
@@ -119,8 +119,8 @@ async fn try_token(token: &str, config: &Config) -> TokenReport {
             status: 200,
             caller: Some(caller.name().to_owned()),
             closed: restricted(config)
-                .filter(|(_, allow)| !caller.may_use(Some(allow)))
-                .map(|(name, _)| name.to_owned())
+                .filter(|(name, allow)| !name.is_canary && !caller.may_use(Some(allow)))
+                .map(|(name, _)| name.plugin)
                 .collect(),
             groups: match caller {
                 Caller::User { groups, .. } => groups,
@@ -143,10 +143,16 @@ async fn try_token(token: &str, config: &Config) -> TokenReport {
 }
 
 /// The plugins that have an `allow`.
-fn restricted(config: &Config) -> impl Iterator<Item = (&str, &[String])> {
-    config.plugins.iter().filter_map(|(name, table)| {
-        let allow = table.as_ref().ok()?.exposure.allow.as_deref()?;
-        Some((name.as_str(), allow))
+fn restricted(config: &Config) -> impl Iterator<Item = (VersionName, &[String])> {
+    config.versions().filter_map(|(name, table)| {
+        let exposure = &table.as_ref().ok()?.exposure;
+        Some((
+            name,
+            exposure
+                .canary_groups
+                .as_deref()
+                .or(exposure.allow.as_deref())?,
+        ))
     })
 }
 
@@ -173,7 +179,7 @@ pub fn warnings(config: &Config) -> Vec<String> {
                     None => "add it to the `groups` of one under [auth.tokens]".into(),
                 };
                 let group = quoted(group);
-                format!("plugin \"{plugin}\" allows the group {group}, which no token has; {fix}")
+                format!("{plugin} allows the group {group}, which no token has; {fix}")
             }));
         }
     }

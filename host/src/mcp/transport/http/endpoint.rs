@@ -80,7 +80,12 @@ impl Endpoint {
         let origin = origin.filter(|it| site::is_listed(it, &config.http));
         let origin = origin.cloned();
         let outcome = self.route(request, connection, &config).await;
-        let mut response = outcome.unwrap_or_else(Response::from);
+        let mut response = outcome.unwrap_or_else(|refusal| {
+            let response = Response::from(refusal);
+            let metrics = self.server.metrics.get_or_init(Default::default);
+            metrics.refused(response.status().as_u16());
+            response
+        });
         if let Some(origin) = origin {
             allow_browser(&mut response, origin);
         }

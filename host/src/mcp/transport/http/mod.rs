@@ -65,6 +65,8 @@ async fn converse(
     stream: TcpStream,
     timeout: Duration,
 ) {
+    let metrics = endpoint.server.metrics.get_or_init(Default::default);
+    let _counted = metrics.connections.count();
     let _ = stream.set_nodelay(true);
     // Drops a client that takes none of its response for that long.
     #[cfg(target_os = "linux")]

@@ -34,6 +34,7 @@ use crate::{
         transport::{frame::Incoming, session::Session},
     },
     shares::{Claim, Share, Shares},
+    telemetry::Counted,
 };
 
 /// A session is put away after this long with no request and no open stream.
@@ -81,7 +82,7 @@ pub struct HttpSession {
     caller: Caller,
     /// That with which the caller last logged in.
     credentials: watch::Sender<Credentials>,
-    share: Mutex<Option<Share>>,
+    share: Mutex<Option<(Share, Counted)>>,
     /// Messages that belong to no request wait here for the client's GET.
     notices: tokio::sync::Mutex<mpsc::UnboundedReceiver<Outgoing>>,
     usage: Mutex<Usage>,
@@ -106,12 +107,6 @@ impl Sessions {
             table: Arc::default(),
             shares: Arc::default(),
         }
-    }
-
-    /// How many are open on this replica.
-    #[expect(dead_code, reason = "for the metrics")]
-    pub fn len(&self) -> usize {
-        self.shares.used()
     }
 
     /// Starts a session for a handshake.
@@ -188,6 +183,7 @@ impl Sessions {
                 "too many sessions; one caller gets a share of `max_sessions` under [http]";
             return Err(Refusal::new(StatusCode::SERVICE_UNAVAILABLE, message));
         }
+        let metrics = self.server.metrics.get_or_init(Default::default);
         let (sink, notices) = mpsc::unbounded_channel();
         let session = Arc::new(HttpSession {
             key: key.clone(),
@@ -195,7 +191,7 @@ impl Sessions {
             revision: client.revision,
             caller: caller.clone(),
             credentials: watch::Sender::new(credentials),
-            share: share.into(),
+            share: share.map(|it| (it, metrics.sessions.count())).into(),
             notices: notices.into(),
             usage: Mutex::new(Usage {
                 leases: 0,
