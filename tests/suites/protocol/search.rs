@@ -54,6 +54,7 @@ fn the_best_match_comes_first() {
         ("a trasncript", "summarize-meeting"),
         ("xode-reveiw", "code-review"),
         ("resume", "cv"),
+        ("summarising", "summarize-meeting"),
         ("帮我写会议记录", "zh-minutes"),
         ("代码审查", "zh-audit"),
         ("ｐｙｔｈｏｎ", "zh-audit"),

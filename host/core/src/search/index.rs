@@ -9,9 +9,12 @@ use super::{
     words::{self, Kind, Term},
 };
 
-/// How many times a term counts in each part of an item. A detail counts once.
+/// How many times a term counts in each part of an item.
 const IN_NAME: usize = 6;
 const IN_SUMMARY: usize = 3;
+const IN_DETAILS: usize = 1;
+/// How often one word counts in an item's details, so that repeating it does not outweigh a name.
+const MAX_REPEATS: usize = 3;
 /// Plain BM25, in the variant that gives every match a score above zero however few items there
 /// are. `k1` is the usual one, scaled to the counts above.
 const PARAMS: Params = Params {
@@ -90,17 +93,32 @@ impl Index {
             .filter(|(_, score)| *score > 0.0)
             .collect();
         ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let has_unknown = terms.iter().any(is_unknown);
         let mut found = self.names.same(query);
-        if terms.iter().any(is_unknown) {
+        if has_unknown {
             found.extend(self.names.slips(query));
         }
-        found.extend(ranked.into_iter().map(|(item, _)| item));
-        if !query.trim().contains(char::is_whitespace) {
-            found.extend(self.names.containing(query));
+        let (ranked, partial) = (
+            ranked.into_iter().map(|(item, _)| item),
+            self.partial(query),
+        );
+        // One word that exists is more likely meant as that word than as a piece of a name.
+        if has_unknown || terms.len() > 1 {
+            found.extend(partial.into_iter().chain(ranked));
+        } else {
+            found.extend(ranked.chain(partial));
         }
         let mut seen = vec![false; scorer.corpus_size()];
         found.retain(|item| !mem::replace(&mut seen[*item], true));
         found
+    }
+
+    /// The names that `query` may be a part of.
+    fn partial(&self, query: &str) -> Vec<usize> {
+        match query.trim().contains(char::is_whitespace) {
+            true => Vec::new(),
+            false => self.names.containing(query),
+        }
     }
 
     /// The terms that start with `word`, and for a word that nothing has, those spelt much like it.
@@ -140,25 +158,41 @@ fn build(documents: &[Document]) -> Result<rank_bm25::Index, rank_bm25::Error> {
     let mut builder = Builder::new(PARAMS);
     // Stemming is the slow step, and most words come again and again.
     let mut known = HashMap::new();
+    let mut repeats = HashMap::new();
     for document in documents {
-        let name = words::split(start_of(document.name, MAX_TEXT));
-        let name = name.flat_map(|run| [run].into_iter().chain(words::parts(run)));
-        let texts = (document.summary.iter().map(|text| (*text, IN_SUMMARY)))
-            .chain(document.details.iter().map(|text| (*text, 1)));
-        let rest = texts.flat_map(|(text, times)| {
-            words::split(start_of(text, MAX_TEXT)).map(move |run| (run, times))
+        let name = runs(document.name).flat_map(|run| [run].into_iter().chain(words::parts(run)));
+        let summary = document.summary.iter().flat_map(|text| runs(text));
+        let details = document.details.iter().flat_map(|text| runs(text));
+        repeats.clear();
+        let details = details.filter(|run| {
+            let count = repeats.entry(*run).or_insert(0);
+            *count += 1;
+            *count <= MAX_REPEATS
         });
-        for (run, times) in name.map(|run| (run, IN_NAME)).chain(rest) {
-            let terms = known.entry(run).or_insert_with(|| words::terms(run));
-            for term in terms {
-                if term.kind != Kind::StopWord || times == IN_NAME {
-                    (0..times).try_for_each(|_| builder.push_token(&term.text))?;
-                }
+        let all = (name.map(|run| (run, IN_NAME)))
+            .chain(summary.map(|run| (run, IN_SUMMARY)))
+            .chain(details.map(|run| (run, IN_DETAILS)));
+        for (run, times) in all {
+            let terms: &Vec<_> = match run.is_ascii() {
+                true => known.entry(run).or_insert_with(|| words::terms(run)),
+                false => &words::terms(run),
+            };
+            let counts = |term: &&Term| match term.kind {
+                Kind::StopWord => times == IN_NAME,
+                Kind::Character => times != IN_DETAILS,
+                Kind::Word | Kind::Pair => true,
+            };
+            for term in terms.iter().filter(counts) {
+                (0..times).try_for_each(|_| builder.push_token(&term.text))?;
             }
         }
         builder.end_document()?;
     }
     builder.build()
+}
+
+fn runs(text: &str) -> impl Iterator<Item = &str> {
+    words::split(start_of(text, MAX_TEXT))
 }
 
 /// Each term once, in an order that is not the query's. Stop words count only if they are all.

@@ -72,7 +72,7 @@ pub fn terms(run: &str) -> Vec<Term> {
             && word.len() <= MAX_WORD
         {
             terms.push(Term {
-                text: Stemmer::new(Algorithm::English).stem(&word).into_owned(),
+                text: stem(&word),
                 kind: match STOP_WORDS.contains(word.as_str()) {
                     true => Kind::StopWord,
                     false => Kind::Word,
@@ -81,6 +81,18 @@ pub fn terms(run: &str) -> Vec<Term> {
         }
     }
     terms
+}
+
+/// Snowball knows the ending of "summarize" but not that of "summarise".
+fn stem(word: &str) -> String {
+    const ENDINGS: [&str; 8] = ["e", "es", "ed", "er", "ers", "ing", "ation", "ations"];
+    let respelt = word.rmatch_indices('s').find_map(|(at, _)| {
+        let (start, ending) = (&word[..at], &word[at + 1..]);
+        let is_british = at >= 5 && start.ends_with(['i', 'y']) && ENDINGS.contains(&ending);
+        is_british.then(|| format!("{start}z{ending}"))
+    });
+    let word = respelt.as_deref().unwrap_or(word);
+    Stemmer::new(Algorithm::English).stem(word).into_owned()
 }
 
 /// Korean has spaces, but joins its particles to the words.
