@@ -7,6 +7,7 @@ mod greed;
 mod install;
 mod neighbours;
 mod scenes;
+mod search;
 mod soak;
 mod stall;
 mod wide;
@@ -54,6 +55,11 @@ pub const TRIALS: &[Trial] = &[
         id: "context",
         title: "`commit-message`, beside the git commands that it needs",
         body: context::run,
+    },
+    Trial {
+        id: "search",
+        title: "searching 1,000 and 10,000 prompts",
+        body: search::run,
     },
     Trial {
         id: "cores",
