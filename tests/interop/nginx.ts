@@ -22,7 +22,7 @@ setDefaultCACertificates([readFileSync(certificate, "utf8")]);
 
 export interface Nginx {
   origin: string;
-  /** `METHOD STATUS UPSTREAMS` for each request that has ended. */
+  /** `METHOD STATUS AGENT UPSTREAMS` for each request that has ended. */
   requests(): string[];
 }
 
@@ -49,7 +49,7 @@ export async function startNginx(
     join(prefix, "nginx.conf"),
     `daemon off; master_process off; pid nginx.pid; events {}
     http {
-      log_format short "$request_method $status $upstream_addr";
+      log_format short "$request_method $status $http_user_agent $upstream_addr";
       access_log access.log short;
       ${kinds.map((kind) => `${kind}_temp_path ${kind};`).join(" ")}
       # Another site comes first, as on most machines.

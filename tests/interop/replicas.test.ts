@@ -115,7 +115,7 @@ async function textOf(client: Client, name: string, values = {}): Promise<string
   return content.text;
 }
 
-test("no request fails in a rolling restart", async (t) => {
+test("no request fails in a rolling restart, a canary and its promotion", async (t) => {
   const users = new Users();
   t.after(() => users.stop());
   // An address of their own, so that no other test takes a port while its replica is down.
@@ -168,9 +168,31 @@ test("no request fails in a rolling restart", async (t) => {
     await host.serveAt(address);
     await users.get(() => "v1");
   }
-  // Only a stream that has moved is told of the tools.
-  await users.until("the streams are back", (user) => !hasStream(user) || user.notices.tools > 0);
+  // A stream that has moved, and no other, is told that the tools may have changed.
+  await users.until("the TypeScript clients have their streams back", () => {
+    const ended = nginx.requests().filter((line) => line.startsWith("GET 200 node"));
+    return ended.length === users.all.reduce((sum, user) => sum + user.notices.tools, 0);
+  });
+  for (const user of users.all.filter(hasStream)) assert.ok(user.notices.tools > 0);
   await allAnswerQuestions();
+
+  for (const user of users.all) user.notices.prompts = 0;
+  await host.run("update", "team", "--source", "v2.wasm", "--canary", "early", "--yes");
+  await users.get((user) => (user.isEarly ? "v2" : "v1"));
+  await users.until("the group is told", (user) => {
+    return !hasStream(user) || !user.isEarly || user.notices.prompts > 0;
+  });
+  for (const user of users.all.filter((user) => !user.isEarly)) {
+    assert.deepEqual([user.texts.includes("v2"), user.notices.prompts], [false, 0]);
+  }
+
+  const beforePromotion = users.all.map((user) => user.texts.length);
+  await host.run("promote", "team");
+  await users.get(() => "v2");
+  await users.until("all are told", (user) => !hasStream(user) || user.notices.prompts > 0);
+  for (const [index, user] of users.all.entries()) {
+    assert.ok(!user.isEarly || !user.texts.includes("v1", beforePromotion[index]));
+  }
 
   await users.stop();
   assert.deepEqual(users.failures, []);
