@@ -52,7 +52,7 @@ pub use self::{
     report::{MANIFEST, Remark, Report},
     selection::{Audience, Layout, Selection},
     table::Table,
-    unpack::{Opaque, SourceFile, Stated, Unpacked, unpack},
+    unpack::{Opaque, Part, SourceFile, Stated, Unpacked, Wording, unpack},
     volume::{Blob, Content, Disk, FILE_SIZE, Kind, Volume},
     walk::Tree,
 };

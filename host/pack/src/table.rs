@@ -40,7 +40,7 @@ impl Table {
         Some(self.find::<File>(Entry::Resource, uri)?.bytes)
     }
 
-    fn find<'a, T: Deserialize<'a>>(&'a self, entry: Entry, name: &str) -> Option<T> {
+    pub(crate) fn find<'a, T: Deserialize<'a>>(&'a self, entry: Entry, name: &str) -> Option<T> {
         let slots = Slots::new(&self.wasm.bytes()[self.range.clone()])?;
         postcard::from_bytes(slots.find(&entry.key(name))?).ok()
     }

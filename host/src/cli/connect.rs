@@ -17,13 +17,10 @@ use super::{
 use crate::{
     clients::{
         SETUPS,
-        setup::{Launch, Setup, Target, Variables},
+        setup::{Launch, Setup, TOKEN_VARIABLE, Target, Variables},
     },
     config::{Location, Source},
 };
-
-/// Passed on to a server at a URL if it is set and no other is named.
-const TOKEN_VARIABLE: &str = "PROMPTHOST_TOKEN";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -197,7 +194,7 @@ fn remote(url: &str, token_variable: Option<String>) -> Result<Target, Usage> {
     })
 }
 
-fn launch(plugins: &[String], global: &Global) -> anyhow::Result<Launch> {
+pub(super) fn launch(plugins: &[String], global: &Global) -> anyhow::Result<Launch> {
     let program = std::env::current_exe().context("cannot find this program's path")?;
     let mut launch = Launch {
         command: absolute(&program)?,

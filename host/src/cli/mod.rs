@@ -17,6 +17,7 @@ mod pack;
 mod progress;
 mod query;
 mod read;
+mod running;
 mod search;
 mod selection;
 mod serve;

@@ -1,28 +1,23 @@
 //! `prompthost serve`
 
-use std::{net::SocketAddr, process::ExitCode, time::Duration};
+use std::{net::SocketAddr, process::ExitCode};
 
 use anyhow::{Context, bail};
 use prompthost_core::model::text::quoted;
-use tokio::{
-    net::TcpListener,
-    signal::unix::{SignalKind, signal},
-    time::{Instant, timeout_at},
-};
+use tokio::net::TcpListener;
 
-use super::options::{Global, Usage};
+use super::{
+    options::{Global, Usage},
+    running,
+};
 use crate::{
     config::ServerConfig,
-    loader::{Live, Transport},
+    loader::Transport,
     mcp::{
         Server,
         transport::{http, stdio},
     },
-    telemetry::log,
 };
-
-/// How long calls may take to finish after a signal to stop.
-const GRACE: Duration = Duration::from_secs(60);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -40,26 +35,17 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
         Some(address) => Some(listen(address, &config.server).await?),
         None => None,
     };
-    let mut terminate = signal(SignalKind::terminate())?;
-    let mut interrupt = signal(SignalKind::interrupt())?;
-    log::set_format(config.server.log_format);
-    log::write_in_background()?;
-    let live = Live::start(
-        config,
-        if listener.is_some() {
-            Transport::Http
-        } else {
-            Transport::Stdio
-        },
-    );
-    follow_log_format(live.clone());
-    tokio::spawn(super::footprint::shrink_after_loads(live.clone()));
-    let server = Server::new(live);
+    let transport = match listener {
+        Some(_) => Transport::Http,
+        None => Transport::Stdio,
+    };
+    let server = Server::new(running::load(config, transport)?);
     let serving = async {
         match listener {
             Some(listener) => {
                 let address = listener.local_addr()?;
                 tracing::info!("listening on http://{address}{}", http::PATH);
+                tracing::info!("the web page is at http://{address}/");
                 http::serve(server.clone(), listener).await;
                 Ok(())
             }
@@ -67,36 +53,7 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
                 .context("cannot serve on standard input and output"),
         }
     };
-    let stopping = async {
-        let mut signalled = async || {
-            tokio::select! {
-                _ = terminate.recv() => {}
-                _ = interrupt.recv() => {}
-            }
-        };
-        signalled().await;
-        server.stop();
-        tracing::info!("stopping once the calls in flight have finished");
-        grace(Instant::now(), signalled()).await;
-    };
-    tokio::select! {
-        outcome = serving => outcome.map(|()| ExitCode::SUCCESS),
-        () = stopping => bail!("stopped before every call had its answer"),
-    }
-}
-
-/// Returns when calls may no longer finish.
-async fn grace(first_signal: Instant, second_signal: impl Future<Output = ()>) {
-    let _ = timeout_at(first_signal + GRACE, second_signal).await;
-}
-
-fn follow_log_format(live: Live) {
-    let mut reloads = live.changes();
-    tokio::spawn(async move {
-        while reloads.changed().await.is_ok() {
-            log::set_format(live.server().log_format);
-        }
-    });
+    running::until_stopped(&server, serving).await
 }
 
 async fn listen(text: &str, config: &ServerConfig) -> anyhow::Result<TcpListener> {
@@ -133,20 +90,5 @@ fn parse_address(text: &str) -> Result<SocketAddr, Usage> {
                 quoted(text)
             ))
         }),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[tokio::test]
-    async fn calls_have_a_minute_to_finish() {
-        for (seconds, is_over) in [(50, false), (60, true)] {
-            let signalled = Instant::now() - Duration::from_secs(seconds);
-            let grace = grace(signalled, std::future::pending());
-            let ended = tokio::time::timeout(Duration::from_millis(20), grace).await;
-            assert_eq!(ended.is_ok(), is_over);
-        }
     }
 }

@@ -81,8 +81,10 @@ const NATIVE: Native = Native {
 
 pub const SETUP: Setup = Setup {
     id: "claude-code",
+    title: "Claude Code",
     aliases: &["claude"],
     program: "claude",
+    usual_file: "~/.claude.json",
     file: || {
         Some(
             folder_in(FOLDER_VARIABLE)

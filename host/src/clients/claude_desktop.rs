@@ -4,7 +4,9 @@ use super::setup::{Entry, Setup, Variables};
 
 pub const SETUP: Setup = Setup {
     id: "claude-desktop",
+    title: "Claude Desktop",
     program: "claude-desktop",
+    usual_file: "claude_desktop_config.json",
     file: || Some(dirs::config_dir()?.join("Claude/claude_desktop_config.json")),
     variables: Variables::FilledIn,
     entry: |entry| match entry {

@@ -31,7 +31,9 @@ const NATIVE: Native = Native {
 
 pub const SETUP: Setup = Setup {
     id: "codex",
+    title: "Codex",
     program: "codex",
+    usual_file: "~/.codex/config.toml",
     file: || Some(folder_in_or("CODEX_HOME", ".codex")?.join("config.toml")),
     servers: "mcp_servers",
     variables: Variables::Listed,

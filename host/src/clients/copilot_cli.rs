@@ -22,8 +22,10 @@ pub const NATIVE: Native = Native {
 
 pub const SETUP: Setup = Setup {
     id: "copilot-cli",
+    title: "Copilot CLI",
     aliases: &["copilot"],
     program: "copilot",
+    usual_file: "~/.copilot/mcp-config.json",
     file: || Some(folder_in_or("COPILOT_HOME", ".copilot")?.join("mcp-config.json")),
     entry: |entry| match entry {
         Entry::Local(local) => local.typed("local"),

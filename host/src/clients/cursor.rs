@@ -21,7 +21,9 @@ const NATIVE: Native = Native {
 
 pub const SETUP: Setup = Setup {
     id: "cursor",
+    title: "Cursor",
     program: "cursor",
+    usual_file: "~/.cursor/mcp.json",
     file: || Some(home()?.join(".cursor/mcp.json")),
     variables: Variables::Written("${env:", "}"),
     entry: |entry| match entry {

@@ -65,8 +65,10 @@ fn names_of_files() -> HashSet<String> {
 
 pub const SETUP: Setup = Setup {
     id: "gemini-cli",
+    title: "Gemini CLI",
     aliases: &["gemini"],
     program: "gemini",
+    usual_file: "~/.gemini/settings.json",
     file: || Some(folder()?.join("settings.json")),
     entry: |entry| match entry {
         Entry::Local(local) => local.plain(),

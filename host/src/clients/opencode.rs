@@ -157,7 +157,9 @@ const NATIVE: Native = Native {
 
 pub const SETUP: Setup = Setup {
     id: "opencode",
+    title: "OpenCode",
     program: "opencode",
+    usual_file: "~/.config/opencode/opencode.json",
     file: || {
         // It reads both, and the first wins.
         let folder = xdg_config()?.join("opencode");

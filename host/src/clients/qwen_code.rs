@@ -59,8 +59,10 @@ const NATIVE: Native = Native {
 
 pub const SETUP: Setup = Setup {
     id: "qwen-code",
+    title: "Qwen Code",
     aliases: &["qwen"],
     program: "qwen",
+    usual_file: "~/.qwen/settings.json",
     file: || Some(folder_in_or("QWEN_HOME", ".qwen")?.join("settings.json")),
     entry: |entry| {
         let mut spelled = match entry {

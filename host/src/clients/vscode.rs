@@ -16,8 +16,10 @@ pub const QUIRKS: Quirks = Quirks {
 
 pub const SETUP: Setup = Setup {
     id: "vscode",
+    title: "VS Code",
     aliases: &["vs-code", "code"],
     program: "code",
+    usual_file: "Code/User/mcp.json",
     file: || Some(dirs::config_dir()?.join("Code/User/mcp.json")),
     servers: "servers",
     variables: Variables::Written("${env:", "}"),

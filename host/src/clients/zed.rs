@@ -16,7 +16,9 @@ pub const QUIRKS: Quirks = Quirks {
 
 pub const SETUP: Setup = Setup {
     id: "zed",
+    title: "Zed",
     program: "zed",
+    usual_file: "~/.config/zed/settings.json",
     file: || Some(xdg_config()?.join("zed/settings.json")),
     servers: "context_servers",
     variables: Variables::FilledIn,

@@ -22,5 +22,5 @@ mod unread;
 pub use self::{
     handler::{completion_result, files_note, prompt_result, read_result},
     revision::Revision,
-    server::Server,
+    server::{LocalPage, Server},
 };

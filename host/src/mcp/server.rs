@@ -1,11 +1,14 @@
 //! What all connections share.
 
-use std::sync::{Arc, OnceLock};
+use std::{
+    path::PathBuf,
+    sync::{Arc, OnceLock},
+};
 
 use tokio_util::sync::CancellationToken;
 
 use super::{changes::Changes, held_text::HeldTexts, unread::Unread};
-use crate::{loader::Live, telemetry::Metrics};
+use crate::{clients::setup::Target, loader::Live, telemetry::Metrics};
 
 pub struct Server {
     pub(super) live: Live,
@@ -17,10 +20,29 @@ pub struct Server {
     pub(super) held_texts: HeldTexts,
     /// Kept only once HTTP is served, since nothing else can ask for them.
     pub(super) metrics: OnceLock<Metrics>,
+    pub(super) local_page: Option<LocalPage>,
+}
+
+/// What `ui` adds to an HTTP server, which is then for the user who started it alone.
+pub struct LocalPage {
+    /// The only one that logs in.
+    pub token: String,
+    /// How a client starts a server with the same plugins.
+    pub target: Target,
+    /// The config file, or the place where one would be found.
+    pub config: Option<PathBuf>,
 }
 
 impl Server {
     pub fn new(live: Live) -> Arc<Self> {
+        Self::with(live, None)
+    }
+
+    pub fn with_local_page(live: Live, page: LocalPage) -> Arc<Self> {
+        Self::with(live, Some(page))
+    }
+
+    fn with(live: Live, local_page: Option<LocalPage>) -> Arc<Self> {
         Arc::new(Self {
             changes: Changes::follow(live.clone()),
             live,
@@ -28,6 +50,7 @@ impl Server {
             unread: Arc::default(),
             held_texts: HeldTexts::default(),
             metrics: OnceLock::new(),
+            local_page,
         })
     }
 

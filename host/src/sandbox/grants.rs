@@ -76,6 +76,12 @@ impl Access {
         &self.grants.embeds
     }
 
+    /// The granted prefixes that meet one which it wants.
+    pub fn urls_granted_for(&self, wanted: &str) -> impl Iterator<Item = &str> {
+        let grants = self.grants.http.iter().filter(move |it| meets(wanted, it));
+        grants.map(|grant| grant.url.as_str())
+    }
+
     /// What it wants and gets none of.
     pub fn ungranted(&self) -> impl Iterator<Item = &Want> {
         self.wants.iter().filter(|want| match &want.capability {

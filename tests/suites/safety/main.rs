@@ -3,6 +3,7 @@
 mod access;
 mod audit;
 mod losses;
+mod page;
 mod secrets;
 mod shares;
 mod starting;

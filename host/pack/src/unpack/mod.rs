@@ -7,11 +7,15 @@ mod entries;
 mod file;
 mod files;
 mod pieces;
+mod wording;
 
 use prompthost_core::model::Wasm;
 
 use self::entries::Entries;
-pub use self::file::{SourceFile, Stated};
+pub use self::{
+    file::{SourceFile, Stated},
+    wording::{Part, Wording},
+};
 use crate::component;
 
 pub struct Unpacked<'a> {

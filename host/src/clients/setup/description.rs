@@ -12,17 +12,24 @@ use crate::clients::native::Native;
 /// The server's name in every client's config.
 pub const SERVER: &str = "prompthost";
 
+/// Holds the token for a server at a URL, unless another variable is named.
+pub const TOKEN_VARIABLE: &str = "PROMPTHOST_TOKEN";
+
 /// An entry as a client spells it, or the end of a sentence that says why it has none.
 type Spelled = Result<Value, &'static str>;
 
 pub struct Setup {
     /// Its name on our command line.
     pub id: &'static str,
+    /// Its name for people.
+    pub title: &'static str,
     pub aliases: &'static [&'static str],
     /// Its own command, which shows that it is installed.
     pub program: &'static str,
     /// The file that lists the user's servers for every folder. It is TOML or JSON, by its name.
     pub file: fn() -> Option<PathBuf>,
+    /// Where that file usually is, in words for someone on another machine.
+    pub usual_file: &'static str,
     /// The client's own folder, if the file does not lie in it.
     pub folder: Option<fn() -> Option<PathBuf>>,
     /// The key of the servers in that file.
@@ -39,9 +46,11 @@ pub struct Setup {
 impl Setup {
     pub const USUAL: Self = Self {
         id: "",
+        title: "",
         aliases: &[],
         program: "",
         file: || None,
+        usual_file: "",
         folder: None,
         servers: "mcpServers",
         variables: Variables::Written("${", "}"),

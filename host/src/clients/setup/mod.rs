@@ -8,7 +8,8 @@ mod plan;
 
 pub use self::{
     description::{
-        Entry, Hook, SERVER, Setup, Variables, folder_in, folder_in_or, home, xdg_config,
+        Entry, Hook, SERVER, Setup, TOKEN_VARIABLE, Variables, folder_in, folder_in_or, home,
+        xdg_config,
     },
     plan::{Launch, Target},
 };

@@ -69,6 +69,24 @@ impl Setup {
         })
     }
 
+    /// The command that carries out the plan for `target`.
+    pub fn connect_command(&self, target: &Target) -> String {
+        let mut words = Vec::from(["prompthost", "connect", self.id]);
+        match target {
+            // The first is `serve`.
+            Target::Launch(launch) => words.extend(launch.args.iter().skip(1).map(String::as_str)),
+            Target::Url {
+                url,
+                token_variable,
+            } => {
+                words.extend(["--url", url]);
+                words.extend(token_variable.iter().flat_map(|it| ["--token-env", it]));
+            }
+        }
+        words.push("--apply");
+        Vec::from_iter(words.into_iter().map(|it| shell_word(it.into()))).join(" ")
+    }
+
     /// Without a `target`, it takes out what an earlier plan put in.
     pub fn plan(&self, target: Option<&Target>) -> Result<Plan> {
         let mut entry = target.map(|it| self.entry_for(it)).transpose()?;
@@ -120,7 +138,7 @@ impl Setup {
     }
 
     fn is_toml(&self) -> bool {
-        (self.file)().is_some_and(|file| file.extension().is_some_and(|it| it == "toml"))
+        self.usual_file.ends_with(".toml")
     }
 
     fn spell(&self, entry: &Entry) -> Result<Object> {

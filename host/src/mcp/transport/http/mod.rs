@@ -36,7 +36,11 @@ pub async fn serve(server: Arc<Server>, listener: TcpListener) {
     let exposed = !listener
         .local_addr()
         .is_ok_and(|address| address.ip().is_loopback());
-    let endpoint = Arc::new(Endpoint::new(server.clone(), Authenticator::new(exposed)));
+    let authenticator = match &server.local_page {
+        Some(page) => Authenticator::for_local_user(&page.token),
+        None => Authenticator::new(exposed),
+    };
+    let endpoint = Arc::new(Endpoint::new(server.clone(), authenticator));
     server.metrics.get_or_init(Default::default);
     let (connections, open) = (TaskTracker::new(), Arc::<Connections>::default());
     while let Some(accepted) = server.stopping.run_until_cancelled(listener.accept()).await {
