@@ -67,6 +67,8 @@ fn only_the_static_files_need_no_login() {
         assert_eq!(reply.header("cache-control"), Some("no-store"));
         assert_eq!(reply.header("set-cookie"), None);
     }
+    let metrics = fetch(&first, "/metrics").text();
+    assert_mentions(&metrics, &["refusals_total{status=\"401\"} 5"]);
 }
 
 #[test]

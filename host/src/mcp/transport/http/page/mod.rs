@@ -53,7 +53,12 @@ impl Page {
         connection: &Connection,
     ) -> Result<Response, Refusal> {
         let outcome = route(server, authenticator, head, connection).await;
+        // A refusal needs these headers too, so the endpoint never sees it as one.
         let mut response = outcome.unwrap_or_else(Response::from);
+        if !response.status().is_success() {
+            let metrics = server.metrics.get_or_init(Default::default);
+            metrics.refused(response.status().as_u16());
+        }
         let named = HeaderName::from_static;
         for (name, value) in [
             (CONTENT_SECURITY_POLICY, POLICY),
