@@ -172,3 +172,16 @@ fn a_group_that_nobody_can_be_in_gets_a_warning() {
         assert_eq!(report["warnings"], expected);
     }
 }
+
+#[test]
+fn a_canary_that_nobody_can_get_gets_a_warning() {
+    let canary = format!(
+        "[plugins.a.canary]\nsource = {:?}\nallow = ['early']",
+        plugin("echo")
+    );
+    let project = Project::new(&format!("{TOKENS}{}{canary}", echo("a", "", "")));
+    assert_mentions(
+        &project.run(&["validate"]).exits(0).stdout,
+        &["canary", "allows the group \"early\", which no token has"],
+    );
+}
