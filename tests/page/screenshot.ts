@@ -13,7 +13,9 @@ test("docs/page.png", async (t) => {
   const page = await visit(t, url, { viewport: { width: 1200, height: 880 } });
   await follow(page, "Analyze code");
   await page.getByLabel("Language").fill("python");
-  await page.getByRole("textbox", { name: "Code" }).fill("def mean(values):\n    return sum(values) / len(values)");
+  await page
+    .getByRole("textbox", { name: "Code" })
+    .fill("def mean(values):\n    return sum(values) / len(values)");
   await press(page, "Show result");
   await region(page, "Result").waitFor();
   await page.getByRole("heading", { name: "Analyze code" }).scrollIntoViewIfNeeded();
