@@ -13,7 +13,7 @@ use super::{
     mounted::{self, MountedPlugin},
     names::Names,
     read_cache::ReadCache,
-    search::Views,
+    views::Views,
 };
 use crate::telemetry::audit;
 

@@ -23,6 +23,7 @@ mod resource_list;
 mod search;
 mod skills;
 mod validated;
+mod views;
 
 pub use self::{
     clash::{Clash, ClashKind},

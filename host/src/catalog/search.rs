@@ -3,37 +3,20 @@
 //! A ranking depends on all that is indexed, so an index holds only what its callers may use. The
 //! order of their results then says nothing of the other plugins.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use parking_lot::Mutex;
 use prompthost_core::{
     long_work,
     model::{Caller, Prompt},
     search::{Document, Index, Names},
 };
 
-use super::{merged::Catalog, openings};
+use super::{merged::Catalog, openings, views::View};
 
-/// Views that a catalog keeps. The one that was used longest ago makes room for another.
-const MAX_VIEWS: usize = 16;
 /// Prompts times the bytes of a query: well under a millisecond's work.
 const FEW_STEPS: usize = 20_000;
 /// A prompt's arguments that are indexed.
 const MAX_ARGUMENTS: usize = 16;
-
-/// The last used comes last.
-#[derive(Default)]
-pub struct Views(Mutex<Vec<Arc<View>>>);
-
-/// The prompts of all callers who may use the same plugins.
-struct View {
-    /// For each mount.
-    is_open: Vec<bool>,
-    /// Of each prompt in the catalog's listing.
-    positions: Vec<usize>,
-    names: OnceLock<Names>,
-    index: OnceLock<Index>,
-}
 
 impl Catalog {
     /// The best match first, or for a blank query all prompts by name.
@@ -65,21 +48,7 @@ impl Catalog {
 
     fn view(&self, caller: &Caller) -> Arc<View> {
         let is_open = Vec::from_iter(self.mounts.iter().map(|it| it.is_open_to(caller)));
-        let mut views = self.views.0.lock();
-        let view = match views.iter().position(|view| view.is_open == is_open) {
-            Some(at) => views.remove(at),
-            None => Arc::new(View {
-                positions: self.prompts.positions(&is_open),
-                is_open,
-                names: OnceLock::new(),
-                index: OnceLock::new(),
-            }),
-        };
-        if views.len() == MAX_VIEWS {
-            views.remove(0);
-        }
-        views.push(view.clone());
-        view
+        self.views.get(is_open, |it| self.prompts.positions(it))
     }
 
     fn index(&self, view: &View) -> Index {
