@@ -5,7 +5,8 @@ use std::{collections::HashMap, mem};
 use rank_bm25::{Builder, Params, Variant};
 
 use super::{
-    MAX_QUERY, Names, start_of,
+    limits::{MAX_QUERY, start_of},
+    names::Names,
     words::{self, Kind, Term},
 };
 
