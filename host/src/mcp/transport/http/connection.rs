@@ -52,12 +52,6 @@ pub struct Connection {
 }
 
 impl Connections {
-    /// How many are open, whether or not they have logged in.
-    #[expect(dead_code, reason = "for the metrics")]
-    pub fn len(&self) -> usize {
-        self.logged_in.used() + self.strangers.lock().open.len()
-    }
-
     /// Every connection is taken. Where that makes too many, the oldest stranger is closed.
     pub fn open(
         self: &Arc<Self>,
