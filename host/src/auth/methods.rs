@@ -75,16 +75,19 @@ impl Methods {
         address: IpAddr,
     ) -> Result<Login, (Box<str>, Denial)> {
         let auth = &self.config.auth;
+        let unnamed = || Login::lasting(Caller::user(Caller::PROXY.into(), Vec::new()));
         if !auth.is_required() {
-            return Ok(Login::lasting(match auth.proxy {
-                true => Caller::user(Caller::PROXY.into(), Vec::new()),
-                false => Caller::Anonymous,
-            }));
+            return Ok(if auth.proxy {
+                unnamed()
+            } else {
+                Login::lasting(Caller::Anonymous)
+            });
         }
         // A token is judged alone, so that a revoked one cannot get in as the proxy's user.
         let outcome = match (bearer_token(headers), &auth.named_proxy) {
             (Some(token), _) => self.bearer(token).await,
             (None, Some(proxy)) => proxy::caller(proxy, headers, address).map(Login::lasting),
+            (None, None) if auth.admits_unnamed_proxy() => Ok(unnamed()),
             (None, None) => Err(Rejection::Missing("it has no bearer token")),
         };
         outcome.map_err(|rejection| self.refuse(rejection))

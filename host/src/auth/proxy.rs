@@ -11,8 +11,8 @@ use crate::config::ProxyConfig;
 /// Room for any email address. The name goes into every audit line.
 const MAX_NAME: usize = 256;
 
-pub const UNUSED_PROXY: &str = "`proxy = true` lets nobody in beside tokens or OAuth, since it \
-    does not say which requests are the proxy's; to have both, replace it with [auth.proxy] and \
+pub const UNUSED_PROXY: &str = "`proxy = true` lets nobody in beside OAuth, whose clients \
+    log in only once they are refused; to have both, replace it with [auth.proxy] and \
     `addresses = [\"127.0.0.1\"]`, or wherever the proxy connects from, and have the proxy set \
     X-Forwarded-User and X-Forwarded-Groups";
 

@@ -136,9 +136,14 @@ impl AuthConfig {
             || self.named_proxy.is_some()
     }
 
-    /// Beside another login, `proxy = true` would admit whoever simply left out their token.
+    /// Whether a request with no token counts as coming through the proxy of `proxy = true`.
+    pub fn admits_unnamed_proxy(&self) -> bool {
+        self.proxy && !self.has_unused_proxy() && !self.still_required
+    }
+
+    /// An OAuth client starts its login only when a request with no token is refused.
     pub fn has_unused_proxy(&self) -> bool {
-        self.proxy && self.has_login()
+        self.proxy && self.oauth.is_some()
     }
 
     /// The named tokens that work, however each was given.

@@ -143,15 +143,28 @@ fn each_user_has_a_rate_limit_of_their_own() {
 }
 
 #[test]
-fn a_proxy_without_addresses_lets_nobody_in_beside_tokens_and_says_so() {
+fn a_proxy_that_names_nobody_works_beside_named_tokens() {
     let (server, project) = start(&format!("[auth]\nproxy = true\n{TOKENS}"));
-    list(&caller(&server, "insider")).has_status(200);
-    list(&server.client()).has_status(401);
+    assert_eq!(prompts(&caller(&server, "insider")).len(), 2);
+    assert_eq!(prompts(&user(&server, "ada", "ops")), ["open"]);
+    for token in ["revoked-0123456789abcdef", ""] {
+        list(&bearer(&server.client(), token)).has_status(401);
+    }
+    project.write(Project::CONFIG, "[auth]\nproxy = true\n");
+    eventually("the plugins have gone", || {
+        prompts(&server.client()).is_empty()
+    });
+}
+
+#[test]
+fn a_proxy_that_names_nobody_lets_nobody_in_beside_oauth_and_says_so() {
+    let oauth = "issuer = 'http://127.0.0.1:1'\nresource = 'https://mcp.example.com/mcp'";
+    let (server, project) = start(&format!("[auth]\nproxy = true\n[auth.oauth]\n{oauth}\n"));
     list(&user(&server, "ada", "ops")).has_status(401);
     let fix = "replace it with [auth.proxy]";
     server.process.logged(fix);
     assert_mentions(
-        &project.run(&["validate"]).exits(0).stdout,
+        &project.run(&["validate", "--skip-issuer"]).exits(0).stdout,
         &["warning", fix],
     );
 }
