@@ -8,7 +8,7 @@ use std::sync::Arc;
 use prompthost_core::{
     long_work,
     model::{Caller, Prompt},
-    search::{Document, Index, Names},
+    search::{Document, Index, Names, start_of},
 };
 
 use super::{merged::Catalog, openings, views::View};
@@ -52,19 +52,14 @@ impl Catalog {
     }
 
     fn index(&self, view: &View) -> Index {
-        let origins = view.positions.iter().map(|at| self.prompts.origin(*at));
         let length = openings::length_among(view.positions.len());
-        let openings: Vec<_> = (origins.clone())
-            .map(|(mount, index)| {
-                let mount = &self.mounts[mount];
-                let name = &mount.manifest().prompts[index].name;
-                let table = mount.entry.table.as_ref();
-                table.map_or_default(|table| openings::opening(table, name, length))
-            })
-            .collect();
-        let documents = origins.enumerate().map(|(item, (mount, _))| {
-            let prompt = self.shown(view, item);
-            let mut details = vec![self.mounts[mount].name(), &openings[item]];
+        let documents = view.positions.iter().map(|position| {
+            let prompt = self.prompts.at(&self.mounts, *position);
+            let (mount, index) = self.prompts.origin(*position);
+            let mount = &self.mounts[mount];
+            let opening = mount.validated().ok().and_then(|it| it.openings.get(index));
+            let mut details = vec![mount.name()];
+            details.extend(opening.map(|text| start_of(text, length)));
             for argument in prompt.listed_arguments().take(MAX_ARGUMENTS) {
                 details.push(&argument.name);
                 details.extend(argument.description.as_deref());

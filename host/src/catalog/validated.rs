@@ -10,6 +10,7 @@ use prompthost_core::{
     model::{Object, Wasm},
 };
 
+use super::openings;
 use crate::{
     config::PluginConfig,
     sandbox::{Interface, Plugin, Sandbox},
@@ -22,6 +23,8 @@ pub struct ValidatedPlugin {
     pub declarations: Arc<Declarations>,
     /// A JSON object, with defaults filled in.
     pub settings: String,
+    /// For search. They depend on the bytes alone.
+    pub openings: Arc<[Box<str>]>,
 }
 
 impl ValidatedPlugin {
@@ -31,9 +34,13 @@ impl ValidatedPlugin {
         wasm: Wasm,
         config: &PluginConfig,
     ) -> anyhow::Result<Self> {
-        let plugin = sandbox.load(name, wasm, config).await?;
+        let plugin = sandbox.load(name, wasm.clone(), config).await?;
         let settings = config.settings.clone();
-        tokio::task::spawn_blocking(move || Self::new(plugin, &settings)).await?
+        let validate = move || {
+            let openings = openings::read(&wasm, &plugin.manifest().prompts);
+            Self::new(plugin, &settings).map(|it| Self { openings, ..it })
+        };
+        tokio::task::spawn_blocking(validate).await?
     }
 
     /// The same plugin under other grants and limits.
@@ -42,6 +49,7 @@ impl ValidatedPlugin {
             plugin: self.plugin.with_config(config),
             declarations: self.declarations.clone(),
             settings: self.settings.clone(),
+            openings: self.openings.clone(),
         }
     }
 
@@ -60,6 +68,7 @@ impl ValidatedPlugin {
         Ok(Self {
             settings: serde_json::to_string(&settings)?,
             declarations: Arc::new(declarations),
+            openings: Arc::default(),
             plugin,
         })
     }

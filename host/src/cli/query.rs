@@ -2,7 +2,6 @@
 
 use anyhow::bail;
 use prompthost_core::model::{Object, text::quoted};
-use prompthost_pack::Audience;
 
 use super::{
     grants,
@@ -28,20 +27,6 @@ pub struct Options {
 
 impl Options {
     pub async fn catalog(&self, global: &Global) -> anyhow::Result<Catalog> {
-        self.load(global, loader::load).await
-    }
-
-    /// With the text of each library's prompts.
-    pub async fn catalog_with_text(&self, global: &Global) -> anyhow::Result<Catalog> {
-        let load = async |config: &Config| loader::load_for_copying(config, Audience::Local).await;
-        self.load(global, load).await
-    }
-
-    async fn load(
-        &self,
-        global: &Global,
-        load: impl AsyncFn(&Config) -> Catalog,
-    ) -> anyhow::Result<Catalog> {
         let (mut config, granted) = (global.config(&self.plugins)?, self.grants.granted(None)?);
         if self.grants.project || granted != Granted::default() {
             if self.plugins.is_empty() {
@@ -49,7 +34,7 @@ impl Options {
             }
             give(&granted, &mut config)?;
         }
-        let mut catalog = load(&config).await;
+        let mut catalog = loader::load(&config).await;
         let first = catalog
             .entries()
             .next()
@@ -59,7 +44,7 @@ impl Options {
                 &self.grants.granted(Some(first.plugin.manifest()))?,
                 &mut config,
             )?;
-            catalog = load(&config).await;
+            catalog = loader::load(&config).await;
         }
         loader::report_failures(&catalog);
         Ok(catalog)

@@ -26,7 +26,7 @@ pub struct Args {
 pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
     let query = args.words.join(" ");
     search::check_query(&query).map_err(|error| Usage(error.message))?;
-    let catalog = args.options.catalog_with_text(global).await?;
+    let catalog = args.options.catalog(global).await?;
     let mut found = catalog.search_prompts(&Caller::Local, &query);
     let total = found.len();
     found.truncate(args.limit.get());

@@ -47,9 +47,9 @@ impl LastGood {
     async fn apply_settings(mut self, config: &PluginConfig) -> Result<Self> {
         if self.config.settings != config.settings {
             let plugin = self.validated.plugin.described_for(config).await?;
-            self.validated = Arc::new(long_work::run(true, || {
-                ValidatedPlugin::new(plugin, &config.settings)
-            })?);
+            let mut new = long_work::run(true, || ValidatedPlugin::new(plugin, &config.settings))?;
+            new.openings = self.validated.openings.clone();
+            self.validated = Arc::new(new);
         }
         self.config = config.clone();
         Ok(self)

@@ -53,6 +53,7 @@ fn the_best_match_comes_first() {
         ("mortem", "postmortem"),
         ("a trasncript", "summarize-meeting"),
         ("xode-reveiw", "code-review"),
+        ("outages", "postmortem"),
         ("resume", "cv"),
         ("summarising", "summarize-meeting"),
         ("帮我写会议记录", "zh-minutes"),
