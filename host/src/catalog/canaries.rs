@@ -5,30 +5,23 @@
 
 use std::sync::{Arc, OnceLock};
 
-use parking_lot::Mutex;
 use prompthost_core::{long_work, model::Caller};
 
-use super::entry::Entry;
-
-/// Combinations of canaries whose catalogs are kept. Past that, the least recent is merged anew.
-const KEPT: usize = 16;
-
-/// A catalog for the canaries at these indices, made when it is first needed.
-type Combination<C> = (Vec<usize>, Arc<OnceLock<Arc<C>>>);
+use super::{entry::Entry, recent::Recent};
 
 /// `C` is the catalog.
 pub struct Canaries<C> {
     /// In name order.
     pub entries: Vec<Entry>,
-    /// The most recently used last.
-    merged: Mutex<Vec<Combination<C>>>,
+    /// By the indices of the canaries that each has.
+    merged: Recent<Vec<usize>, OnceLock<Arc<C>>>,
 }
 
 impl<C> Canaries<C> {
     pub fn new(entries: Vec<Entry>) -> Self {
         Self {
             entries,
-            merged: Mutex::default(),
+            merged: Recent::default(),
         }
     }
 
@@ -36,16 +29,7 @@ impl<C> Canaries<C> {
     pub fn catalog(&self, caller: &Caller, merge: impl FnOnce(Vec<&Entry>) -> C) -> Option<Arc<C>> {
         let chosen = (0..self.entries.len()).filter(|id| is_for(&self.entries[*id], caller));
         let chosen = Some(Vec::from_iter(chosen)).filter(|it| !it.is_empty())?;
-        let cell = {
-            let mut merged = self.merged.lock();
-            let known = merged.iter().position(|(ids, _)| *ids == chosen);
-            let combination =
-                known.map_or_else(|| (chosen.clone(), Arc::default()), |at| merged.remove(at));
-            if merged.len() == KEPT {
-                merged.remove(0);
-            }
-            merged.push_mut(combination).1.clone()
-        };
+        let cell = self.merged.get(chosen.clone(), |_| OnceLock::new());
         let entries = || chosen.iter().map(|id| &self.entries[*id]).collect();
         Some(long_work::run(cell.get().is_none(), || {
             cell.get_or_init(|| Arc::new(merge(entries()))).clone()

@@ -19,6 +19,7 @@ mod prefix_map;
 mod prompts;
 mod read_cache;
 mod reads;
+mod recent;
 mod resource_list;
 mod search;
 mod skills;

@@ -48,7 +48,10 @@ impl Catalog {
 
     fn view(&self, caller: &Caller) -> Arc<View> {
         let is_open = Vec::from_iter(self.mounts.iter().map(|it| it.is_open_to(caller)));
-        self.views.get(is_open, |it| self.prompts.positions(it))
+        self.views.get(is_open, |it| View {
+            positions: self.prompts.positions(it),
+            ..View::default()
+        })
     }
 
     fn index(&self, view: &View) -> Index {

@@ -60,7 +60,7 @@ fn a_token_follows_a_mounted_secret() {
 
 #[test]
 fn a_file_that_goes_or_breaks_revokes_its_token_and_opens_nothing() {
-    let project = Project::new(&format!("auth.proxy = true\n{FROM_FILE}"));
+    let project = Project::new(&format!("tools = false\n{FROM_FILE}"));
     let missing = project.run(&["serve", "--http", "127.0.0.1:0"]).exits(2);
     assert_mentions(
         &missing.stderr,

@@ -23,7 +23,7 @@ use super::{
     connection::Connection,
     headers, notices,
     operations::{self, PATH},
-    page::Page,
+    page,
     response::{self, Refusal, Response},
     sessions::{Lease, Sessions},
     site,
@@ -56,7 +56,6 @@ pub struct Endpoint {
     bodies: Budget,
     no_peer: Peer<RoleServer>,
     discovery: Discovery,
-    page: Page,
 }
 
 impl Endpoint {
@@ -69,7 +68,6 @@ impl Endpoint {
             bodies: Budget::default(),
             no_peer: peer::closed(),
             discovery: Discovery::default(),
-            page: Page::default(),
         }
     }
 
@@ -99,9 +97,9 @@ impl Endpoint {
         config: &Arc<ServerConfig>,
     ) -> Result<Response, Refusal> {
         let (head, body) = request.into_parts();
-        if Page::serves(head.uri.path()) {
+        if page::serves(head.uri.path()) {
             let (server, authenticator) = (&self.server, &self.authenticator);
-            return Box::pin(self.page.respond(server, authenticator, &head, connection)).await;
+            return Box::pin(page::respond(server, authenticator, &head, connection)).await;
         }
         let skill = head.uri.path().strip_prefix(skills::PATH);
         if skill.is_none() && !matches!(head.uri.path().strip_prefix(PATH), Some("" | "/")) {

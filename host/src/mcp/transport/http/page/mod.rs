@@ -9,8 +9,6 @@ mod plugins;
 mod prompts;
 mod query;
 
-use std::sync::Arc;
-
 use http::{
     HeaderName, Method, StatusCode,
     header::{
@@ -37,41 +35,35 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
     connect-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'; \
     frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'";
 
-#[derive(Default)]
-pub struct Page {}
+pub fn serves(path: &str) -> bool {
+    path == "/" || path.starts_with("/ui/")
+}
 
-impl Page {
-    pub fn serves(path: &str) -> bool {
-        path == "/" || path.starts_with("/ui/")
+pub async fn respond(
+    server: &Server,
+    authenticator: &Authenticator,
+    head: &Parts,
+    connection: &Connection,
+) -> Result<Response, Refusal> {
+    let outcome = route(server, authenticator, head, connection).await;
+    // A refusal needs these headers too, so the endpoint never sees it as one.
+    let mut response = outcome.unwrap_or_else(Response::from);
+    if !response.status().is_success() {
+        let metrics = server.metrics.get_or_init(Default::default);
+        metrics.refused(response.status().as_u16());
     }
-
-    pub async fn respond(
-        &self,
-        server: &Arc<Server>,
-        authenticator: &Arc<Authenticator>,
-        head: &Parts,
-        connection: &Connection,
-    ) -> Result<Response, Refusal> {
-        let outcome = route(server, authenticator, head, connection).await;
-        // A refusal needs these headers too, so the endpoint never sees it as one.
-        let mut response = outcome.unwrap_or_else(Response::from);
-        if !response.status().is_success() {
-            let metrics = server.metrics.get_or_init(Default::default);
-            metrics.refused(response.status().as_u16());
-        }
-        let named = HeaderName::from_static;
-        for (name, value) in [
-            (CONTENT_SECURITY_POLICY, POLICY),
-            (X_CONTENT_TYPE_OPTIONS, "nosniff"),
-            (REFERRER_POLICY, "no-referrer"),
-            (CACHE_CONTROL, "no-store"),
-            (named("cross-origin-opener-policy"), "same-origin"),
-            (named("cross-origin-resource-policy"), "same-origin"),
-        ] {
-            response::set(&mut response, name, value);
-        }
-        Ok(response)
+    let named = HeaderName::from_static;
+    for (name, value) in [
+        (CONTENT_SECURITY_POLICY, POLICY),
+        (X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (REFERRER_POLICY, "no-referrer"),
+        (CACHE_CONTROL, "no-store"),
+        (named("cross-origin-opener-policy"), "same-origin"),
+        (named("cross-origin-resource-policy"), "same-origin"),
+    ] {
+        response::set(&mut response, name, value);
     }
+    Ok(response)
 }
 
 async fn route(
