@@ -54,6 +54,11 @@ impl Server {
         })
     }
 
+    /// The first call starts them.
+    pub(super) fn http_metrics(&self) -> &Metrics {
+        self.metrics.get_or_init(Metrics::default)
+    }
+
     /// Stops taking requests. Each transport returns once its calls in flight have finished.
     pub fn stop(&self) {
         self.stopping.cancel();

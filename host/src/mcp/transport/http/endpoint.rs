@@ -80,7 +80,7 @@ impl Endpoint {
         let outcome = self.route(request, connection, &config).await;
         let mut response = outcome.unwrap_or_else(|refusal| {
             let response = Response::from(refusal);
-            let metrics = self.server.metrics.get_or_init(Default::default);
+            let metrics = self.server.http_metrics();
             metrics.refused(response.status().as_u16());
             response
         });

@@ -41,7 +41,7 @@ pub async fn serve(server: Arc<Server>, listener: TcpListener) {
         None => Authenticator::new(exposed),
     };
     let endpoint = Arc::new(Endpoint::new(server.clone(), authenticator));
-    server.metrics.get_or_init(Default::default);
+    server.http_metrics();
     let (connections, open) = (TaskTracker::new(), Arc::<Connections>::default());
     while let Some(accepted) = server.stopping.run_until_cancelled(listener.accept()).await {
         let config = server.live.server();
@@ -69,7 +69,7 @@ async fn converse(
     stream: TcpStream,
     timeout: Duration,
 ) {
-    let metrics = endpoint.server.metrics.get_or_init(Default::default);
+    let metrics = endpoint.server.http_metrics();
     let _counted = metrics.connections.count();
     let _ = stream.set_nodelay(true);
     // Drops a client that takes none of its response for that long.

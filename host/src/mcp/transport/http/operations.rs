@@ -66,7 +66,7 @@ pub async fn respond(
             let catalog = server.live.catalog().await;
             let open = (catalog.entries().chain(catalog.canaries()))
                 .filter(|it| login.caller.may_use(it.exposure.allow.as_deref()));
-            let metrics = server.metrics.get_or_init(Default::default);
+            let metrics = server.http_metrics();
             let report = metrics.report(open.map(|it| (it.version_name(), it.state.is_ok())));
             Ok(response::text(StatusCode::OK, OPENMETRICS, report))
         }

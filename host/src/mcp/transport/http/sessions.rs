@@ -183,7 +183,7 @@ impl Sessions {
                 "too many sessions; one caller gets a share of `max_sessions` under [http]";
             return Err(Refusal::new(StatusCode::SERVICE_UNAVAILABLE, message));
         }
-        let metrics = self.server.metrics.get_or_init(Default::default);
+        let metrics = self.server.http_metrics();
         let (sink, notices) = mpsc::unbounded_channel();
         let session = Arc::new(HttpSession {
             key: key.clone(),

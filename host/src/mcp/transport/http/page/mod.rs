@@ -49,7 +49,7 @@ pub async fn respond(
     // A refusal needs these headers too, so the endpoint never sees it as one.
     let mut response = outcome.unwrap_or_else(Response::from);
     if !response.status().is_success() {
-        let metrics = server.metrics.get_or_init(Default::default);
+        let metrics = server.http_metrics();
         metrics.refused(response.status().as_u16());
     }
     let named = HeaderName::from_static;

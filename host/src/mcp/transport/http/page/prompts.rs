@@ -32,10 +32,7 @@ pub fn list(catalog: &Catalog, caller: &Caller, query: &Query) -> Result<Value, 
             .parse()
             .map_err(|_| Refusal::new(StatusCode::BAD_REQUEST, "`page` must be a number from 0"))?,
     };
-    let mut found = match query.get("q").trim() {
-        "" => catalog.all_prompts(caller).collect(),
-        words => catalog.search_prompts(caller, words),
-    };
+    let mut found = catalog.search_prompts(caller, query.get("q").trim());
     let plugin = query.get("plugin");
     let owner = |prompt: &Prompt| plugin_of(catalog, caller, prompt);
     found.retain(|it| is_for_people(it) && (plugin.is_empty() || owner(it) == Some(plugin)));
