@@ -15,8 +15,8 @@ use super::{
 /// turns login off in a running server, whose config is `previous`.
 pub fn read(root: &Node, previous: &AuthConfig, errors: &mut Vec<ConfigError>) -> AuthConfig {
     let mut auth = written(root, previous, errors);
-    let keeps_proxy = previous.admits_unnamed_proxy() && auth.proxy;
-    auth.still_required = previous.is_required() && !auth.has_login() && !keeps_proxy;
+    auth.still_required = previous.is_required() && !auth.has_login();
+    auth.had_unnamed_proxy = auth.still_required && previous.admits_unnamed_proxy();
     auth.lost_proxy = (previous.proxy || previous.lost_proxy) && !auth.is_set();
     auth
 }

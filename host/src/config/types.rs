@@ -114,6 +114,8 @@ pub struct AuthConfig {
     pub oauth: Option<OauthConfig>,
     /// Set when a running server's last way to log in has gone, which must not open it.
     pub still_required: bool,
+    /// Set when `proxy` was in effect before, so that losing the last token does not end it.
+    pub had_unnamed_proxy: bool,
     /// Set when a running server's `proxy` has gone, and nothing has taken its place.
     pub lost_proxy: bool,
 }
@@ -138,7 +140,7 @@ impl AuthConfig {
 
     /// Whether a request with no token counts as coming through the proxy of `proxy = true`.
     pub fn admits_unnamed_proxy(&self) -> bool {
-        self.proxy && !self.has_unused_proxy() && !self.still_required
+        self.proxy && !self.has_unused_proxy() && (!self.still_required || self.had_unnamed_proxy)
     }
 
     /// An OAuth client starts its login only when a request with no token is refused.

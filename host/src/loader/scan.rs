@@ -110,7 +110,8 @@ impl Scanner {
                 let complain =
                     |error| format!("the rest of the config applies, but not this: {error}");
                 let auth = &self.config.server.auth;
-                let closed = (auth.still_required || auth.lost_proxy).then(|| {
+                let is_closed = auth.still_required && !auth.admits_unnamed_proxy();
+                let closed = (is_closed || auth.lost_proxy).then(|| {
                     "nobody can log in, so HTTP requests are refused; add a token under [auth], \
                      or restart the server to run it without that login"
                         .to_owned()

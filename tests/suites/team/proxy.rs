@@ -154,6 +154,7 @@ fn a_proxy_that_names_nobody_works_beside_named_tokens() {
     eventually("the plugins have gone", || {
         prompts(&server.client()).is_empty()
     });
+    list(&caller(&server, "insider")).has_status(401);
 }
 
 #[test]
