@@ -129,7 +129,9 @@ fn ssh_is_the_users_own_and_has_no_terminal_in_a_server() {
             .env("GIT_SSH_COMMAND", ssh),
     )
     .exits(0);
-    let own = rustix::process::getsid(None).unwrap().to_string();
+    // It is 0 in a container whose session began outside, which rustix cannot represent.
+    let stat = fs::read_to_string("/proc/self/stat").unwrap();
+    let own = stat.split(' ').nth(5).unwrap();
     assert_ne!(fs::read_to_string(leader).unwrap().trim(), own);
 }
 
