@@ -3,7 +3,10 @@
 use std::{
     fs::{self, DirBuilder, File},
     io::{self, BufRead, BufReader, Read, Write},
-    os::unix::fs::{DirBuilderExt, MetadataExt},
+    os::{
+        fd::AsRawFd,
+        unix::fs::{DirBuilderExt, MetadataExt},
+    },
     path::{Path, PathBuf},
     sync::atomic::{AtomicU64, Ordering},
 };
@@ -59,9 +62,16 @@ impl Cache {
         Some(bytes)
     }
 
-    /// An entry's file, if it is there and whole. A checksum follows the entry's bytes in it.
-    pub fn open_verified(&self, key: &str) -> Option<File> {
-        verify(&self.dir.as_ref()?.join(key), |_| {}).ok()
+    /// Gives `load` a path to the very file that was found whole. A checksum follows the entry's
+    /// bytes in it.
+    pub fn with_verified<T>(&self, key: &str, load: impl FnOnce(&Path) -> Option<T>) -> Option<T> {
+        let file = verify(&self.dir.as_ref()?.join(key), |_| {}).ok()?;
+        load(format!("/dev/fd/{}", file.as_raw_fd()).as_ref())
+    }
+
+    /// A file for processes to lock while they make an entry, so that only one does the work.
+    pub fn lock_file(&self, key: &str) -> Option<File> {
+        File::create(self.dir.as_ref()?.join(format!("{key}.lock"))).ok()
     }
 
     /// Stores an entry atomically, so that processes can share the folder.

@@ -69,7 +69,8 @@ fn common() -> Config {
         // Interpreters in Python and JavaScript guests recurse deeply.
         .max_wasm_stack(1 << 20)
         // Nothing unwinds through guest frames, and registering the tables slows every load.
-        .native_unwind_info(false)
+        // Windows requires them all the same.
+        .native_unwind_info(cfg!(windows))
         .generate_address_map(false)
         .debug_symbols(false);
     config

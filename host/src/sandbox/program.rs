@@ -3,7 +3,6 @@
 use std::{
     hash::{DefaultHasher, Hash, Hasher},
     marker::PhantomData,
-    os::fd::AsRawFd,
     sync::{Arc, OnceLock},
 };
 
@@ -190,12 +189,11 @@ fn check_header(wasm: &[u8]) -> anyhow::Result<()> {
 }
 
 fn cached(toolchain: &Toolchain, key: &str) -> Option<Component> {
-    let file = toolchain.cache.open_verified(key)?;
-    // By its descriptor, so that what is loaded is the very file that was checked.
-    let path = format!("/dev/fd/{}", file.as_raw_fd());
-    // SAFETY: only this user can write to the file, its checksum has just been verified, and
-    // entries are replaced by renaming, never changed in place.
-    unsafe { Component::deserialize_file(&toolchain.engine, path) }.ok()
+    toolchain.cache.with_verified(key, |path| {
+        // SAFETY: only this user can write to the file, its checksum has just been verified, and
+        // entries are replaced by renaming, never changed in place.
+        unsafe { Component::deserialize_file(&toolchain.engine, path) }.ok()
+    })
 }
 
 fn interface_name(interface: &str) -> String {

@@ -4,6 +4,7 @@
 mod functions;
 
 use std::{
+    ffi::OsStr,
     io::{self, Read, Write},
     path::PathBuf,
     process::{ExitCode, Stdio},
@@ -82,7 +83,7 @@ impl Compiler {
                 "RAYON_NUM_THREADS",
                 MAX_THREADS.min(*prompthost_core::CORES).to_string(),
             )
-            .envs(std::env::var_os("LD_LIBRARY_PATH").map(|it| ("LD_LIBRARY_PATH", it)))
+            .envs(std::env::vars_os().filter(|(name, _)| is_needed_to_start(name)))
             .envs(cache::root().map(|it| (cache::VARIABLE, it)))
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -118,6 +119,11 @@ impl Compiler {
             ),
         }
     }
+}
+
+/// Whether the system's loader reads this variable.
+fn is_needed_to_start(name: &OsStr) -> bool {
+    name == "LD_LIBRARY_PATH" || name.eq_ignore_ascii_case("SystemRoot")
 }
 
 /// After an upgrade the path leads to another version, whose code this one could not load.
