@@ -29,11 +29,23 @@ need_debian() {
     done
 }
 
+need_rust_target() {
+    [[ -d $(rustc --print target-libdir --target "$1") ]] && return
+    command -v rustup >/dev/null || fail "install Rust's $1 target, or rustup to have it installed"
+    rustup target add "$1" >&2
+}
+
 need_wasm_target() {
-    local target=wasm32-unknown-unknown
-    [[ -d $(rustc --print target-libdir --target $target) ]] && return
-    command -v rustup >/dev/null || fail "install Rust's $target target, or rustup to have it installed"
-    rustup target add $target >&2
+    need_rust_target wasm32-unknown-unknown
+}
+
+# need_conda FOLDER PACKAGE: installs a package of conda-forge in that folder of $tools.
+need_conda() {
+    [[ -f $tools/$1/installed && $(<"$tools/$1/installed") == "$2" ]] && return
+    command -v micromamba >/dev/null || fail "install micromamba, to have $2 installed"
+    rm -rf "${tools:?}/$1"
+    micromamba create --quiet --yes --prefix "$tools/$1" --channel conda-forge "$2" >&2
+    echo "$2" >"$tools/$1/installed"
 }
 
 need_node() {
