@@ -1,6 +1,6 @@
 //! `prompthost serve`
 
-use std::{net::SocketAddr, process::ExitCode};
+use std::{io::IsTerminal, net::SocketAddr, process::ExitCode};
 
 use anyhow::{Context, bail};
 use prompthost_core::model::text::quoted;
@@ -18,6 +18,14 @@ use crate::{
         transport::{http, stdio},
     },
 };
+
+const FOR_A_PERSON: &str = "\
+Waiting for an MCP client to send JSON-RPC on standard input. Press Ctrl-C to stop.
+A client starts this command by itself. In a terminal, you probably want one of these:
+  prompthost connect --apply     set up the clients that are installed
+  prompthost list                see the prompts
+  prompthost ui                  try them in a web page
+  prompthost serve --http 8080   serve clients at a URL";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -39,6 +47,9 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
         Some(_) => Transport::Http,
         None => Transport::Stdio,
     };
+    if listener.is_none() && std::io::stdin().is_terminal() {
+        eprintln!("{FOR_A_PERSON}");
+    }
     let server = Server::new(running::load(config, transport)?);
     let serving = async {
         match listener {
@@ -77,7 +88,7 @@ async fn listen(text: &str, config: &ServerConfig) -> anyhow::Result<TcpListener
     let bound = TcpListener::bind(address).await;
     let listener = bound.with_context(|| format!("cannot listen on {address}"))?;
     // With the default of 128, a burst of clients would wait a second for their next try.
-    rustix::net::listen(&listener, 4_096)?;
+    socket2::SockRef::from(&listener).listen(4_096)?;
     Ok(listener)
 }
 
