@@ -6,7 +6,7 @@ use std::{
     process::ExitCode,
 };
 
-use anyhow::{Context, bail};
+use anyhow::bail;
 use prompthost_core::model::{Object, text::quoted};
 use serde_json::Value;
 
@@ -17,7 +17,9 @@ use super::{
 use crate::{
     clients::{
         SETUPS,
-        setup::{Launch, Setup, TOKEN_VARIABLE, Target, Variables},
+        setup::{
+            CopyState, Launch, Program, Setup, TOKEN_VARIABLE, Target, Variables, remove_copy,
+        },
     },
     config::{Location, Source},
 };
@@ -54,6 +56,7 @@ fn ids() -> String {
 
 pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
     let (named, plugins) = clients_and_plugins(&args.words)?;
+    let mut program = None;
     let target = match &args.url {
         _ if args.remove => None,
         Some(_) if !plugins.is_empty() => {
@@ -62,7 +65,10 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
             ))
         }
         Some(url) => Some(remote(url, args.token_env)?),
-        None => Some(Target::Launch(launch(plugins, global)?)),
+        None => {
+            let path = program.insert(Program::find()?).lasting_path();
+            Some(Target::Launch(launch_of(path, plugins, global)?))
+        }
     };
     let mut clients = named.clone();
     if clients.is_empty() {
@@ -73,6 +79,9 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
             "no MCP client was found; name one of {}",
             ids()
         )));
+    }
+    if let Some(program) = &program {
+        keep_copy(program, args.apply)?;
     }
     let mut is_fine = true;
     for client in &clients {
@@ -94,7 +103,44 @@ pub async fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
     if let Some(target) = &target {
         tell_of_variables(target, &clients);
     }
+    // Only then can no client that we know of still need it.
+    let is_all_removed = args.remove && named.is_empty() && is_fine;
+    if is_all_removed && let Some(copy) = remove_copy()? {
+        let copy = copy.display();
+        output::line(format!("removed the copy of this program at {copy}"))?;
+    }
     Ok(output::status(is_fine))
+}
+
+/// Even a set-up that is only shown must work when it is pasted, so a missing copy is always made.
+fn keep_copy(program: &Program, may_replace: bool) -> anyhow::Result<()> {
+    let Some(copy) = &program.copy else {
+        return Ok(());
+    };
+    let (shown, version) = (copy.display(), env!("CARGO_PKG_VERSION"));
+    match program.compare_with(copy)? {
+        CopyState::Same => {}
+        CopyState::Missing => {
+            program.copy_to(copy)?;
+            eprintln!(
+                "This program runs from a package runner's cache, which may be cleared, so it was \
+                 copied to {shown} for clients to start.\n\
+                 To upgrade that copy, run `connect --apply` with a newer version.\n"
+            );
+        }
+        CopyState::Different if may_replace => {
+            program.copy_to(copy)?;
+            eprintln!(
+                "The copy that clients start, {shown}, was replaced with this version, {version}; \
+                 restart those that are running.\n"
+            );
+        }
+        CopyState::Different => eprintln!(
+            "The copy that clients start, {shown}, differs from this program; \
+             `connect --apply` replaces it.\n"
+        ),
+    }
+    Ok(())
 }
 
 fn clients_and_plugins(words: &[String]) -> Result<(Vec<&'static Setup>, &[String]), Usage> {
@@ -194,10 +240,22 @@ fn remote(url: &str, token_variable: Option<String>) -> Result<Target, Usage> {
     })
 }
 
+/// For a command that shows the set-up among other things, and so goes on without a copy.
 pub(super) fn launch(plugins: &[String], global: &Global) -> anyhow::Result<Launch> {
-    let program = std::env::current_exe().context("cannot find this program's path")?;
+    let program = Program::find()?;
+    let path = match keep_copy(&program, false) {
+        Ok(()) => program.lasting_path(),
+        Err(error) => {
+            tracing::warn!("{error:#}");
+            &program.running
+        }
+    };
+    launch_of(path, plugins, global)
+}
+
+fn launch_of(program: &Path, plugins: &[String], global: &Global) -> anyhow::Result<Launch> {
     let mut launch = Launch {
-        command: absolute(&program)?,
+        command: absolute(program)?,
         args: vec!["serve".into()],
         fixed: BTreeMap::new(),
         needed: BTreeSet::new(),

@@ -5,6 +5,7 @@ mod changes;
 mod clients;
 mod connect;
 mod connect_apply;
+mod connect_copy;
 mod descriptors;
 mod flow;
 mod framing;
@@ -15,6 +16,7 @@ mod parameters;
 mod revisions;
 mod search;
 mod sessions;
+mod terminal;
 mod tools;
 mod unread;
 

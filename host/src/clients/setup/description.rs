@@ -2,6 +2,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
+    env::consts::EXE_SUFFIX,
     path::PathBuf,
 };
 
@@ -73,7 +74,8 @@ impl Setup {
             Some(folder) => folder(),
             None => file.as_ref().and_then(|file| Some(file.parent()?.into())),
         };
-        std::env::split_paths(&path).any(|folder| folder.join(self.program).is_file())
+        let names = ["", EXE_SUFFIX].map(|suffix| [self.program, suffix].concat());
+        std::env::split_paths(&path).any(|folder| names.iter().any(|it| folder.join(it).is_file()))
             || file.into_iter().chain(folder).any(|it| it.exists())
     }
 }

@@ -5,6 +5,7 @@ mod edit_json;
 mod edit_toml;
 mod file;
 mod plan;
+mod program;
 
 pub use self::{
     description::{
@@ -12,4 +13,5 @@ pub use self::{
         xdg_config,
     },
     plan::{Launch, Target},
+    program::{CopyState, Program, remove_copy},
 };

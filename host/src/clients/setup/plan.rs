@@ -255,10 +255,12 @@ fn serve_arguments(entry: &Object) -> Option<Vec<String>> {
     )
 }
 
+/// For a POSIX shell, or for PowerShell on Windows.
 fn shell_word(word: String) -> String {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_./:=@+,".contains(c);
+    let quote = if cfg!(windows) { "''" } else { r"'\''" };
     match word.chars().all(is_plain) {
         true => word,
-        false => format!("'{}'", word.replace('\'', r"'\''")),
+        false => format!("'{}'", word.replace('\'', quote)),
     }
 }
