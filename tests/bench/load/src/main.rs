@@ -29,7 +29,8 @@ fn main() -> Result<ExitCode> {
     let options = Options::parse()?;
     let everyone = options.rows.iter().flat_map(|row| entrants(row, &options));
     let servers = everyone.map(|entrant| entrant.server);
-    let stage = Stage::prepare(&options, servers.chain([Server::Prompthost]))?;
+    let in_trials = options.trials.iter().flat_map(|it| it.servers(&options));
+    let stage = Stage::prepare(&options, servers.chain(in_trials))?;
 
     let mut outcomes = Vec::new();
     let mut notes = BTreeSet::new();

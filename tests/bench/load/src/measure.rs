@@ -45,6 +45,7 @@ pub fn run(
             .then(free_address)
             .transpose()?;
         let launch = stage.launch(entrant.server, entrant.content, address, slot)?;
+        launch.optimize(&stage.cores)?;
         let job = job(entrant.server, entrant.content, entrant.work, row.revision);
         runners.push(Runner {
             entrant,

@@ -41,6 +41,7 @@ pub enum Server {
     HyperMcp,
     TypeScript,
     FastMcp,
+    Rmcp,
 }
 
 impl Server {
@@ -51,6 +52,7 @@ impl Server {
             Self::HyperMcp => "hyper-mcp",
             Self::TypeScript => "TypeScript SDK",
             Self::FastMcp => "FastMCP",
+            Self::Rmcp => "rmcp alone",
         }
     }
 }
@@ -72,6 +74,8 @@ pub enum Content {
 
 const BENCH: Content = Content::Plugin("bench");
 const STDIO_PEERS: &[Server] = &[Server::HyperMcp, Server::TypeScript];
+/// For the rows that also show what the protocol's library takes by itself.
+const WITH_RMCP: &[Server] = &[Server::HyperMcp, Server::TypeScript, Server::Rmcp];
 const HTTP_PEERS: &[Server] = &[Server::TypeScript, Server::FastMcp];
 
 const fn stdio(id: &'static str, title: &'static str, field: Field) -> Row {
@@ -100,8 +104,16 @@ const fn peers(work: Work) -> Field {
 }
 
 pub const ROWS: &[Row] = &[
-    stdio("review", "stdio `review`", peers(Work::Review)),
-    stdio("plan", "stdio `plan`", peers(Work::Plan)),
+    stdio(
+        "review",
+        "stdio `review`",
+        Field::Peers(WITH_RMCP, BENCH, Work::Review),
+    ),
+    stdio(
+        "plan",
+        "stdio `plan`",
+        Field::Peers(WITH_RMCP, BENCH, Work::Plan),
+    ),
     Row {
         revision: MODERN,
         ..stdio(

@@ -35,6 +35,7 @@ pub struct Stage {
 }
 
 /// A server with its files in place.
+#[derive(Clone)]
 pub struct Launch {
     server: Server,
     program: PathBuf,
@@ -68,8 +69,25 @@ impl Launch {
             Server::FastMcp => command
                 .env("FASTMCP_CHECK_FOR_UPDATES", "off")
                 .env("FASTMCP_TELEMETRY_MODE", "off"),
+            Server::Rmcp => &mut command,
         };
         Ok(command)
+    }
+
+    /// Has prompthost optimise its plugins now, which a server would do in the background.
+    pub fn optimize(&self, cores: &Cores) -> Result<()> {
+        if let Server::Prompthost | Server::Baseline = self.server {
+            let mut arguments = self.arguments[..2].to_vec();
+            arguments.push("validate".into());
+            let mut command = Self {
+                arguments,
+                ..self.clone()
+            }
+            .command()?;
+            cores.release(&mut command);
+            output(&mut command)?;
+        }
+        Ok(())
     }
 }
 
@@ -97,6 +115,7 @@ impl Stage {
                 Server::Baseline => options.baseline.clone(),
                 Server::TypeScript => Some(setup("typescript")?),
                 Server::FastMcp => Some(setup("fastmcp")?),
+                Server::Rmcp => Some(setup("rmcp")?),
                 Server::HyperMcp => on_path("hyper-mcp"),
             };
             if server == Server::HyperMcp && program.is_some() {
@@ -148,7 +167,9 @@ impl Stage {
             command.env_clear().env("HOME", self.home(server)?);
             output(command.args(arguments).current_dir(&self.bench))
         };
-        self.programs.iter().map(version).collect()
+        // rmcp's is the one in Cargo.lock.
+        let programs = self.programs.iter().filter(|it| *it.0 != Server::Rmcp);
+        programs.map(version).collect()
     }
 
     /// `slot` tells apart the servers of one row.
@@ -186,6 +207,7 @@ impl Stage {
                     arguments.extend(["--list".into(), list]);
                 }
             }
+            Server::Rmcp => {}
             Server::FastMcp => {
                 let port = address
                     .context("FastMCP is measured over HTTP only")?
@@ -217,9 +239,8 @@ impl Stage {
         &self.programs[&Server::Prompthost]
     }
 
-    /// prompthost, with no arguments yet.
-    pub fn bare(&self) -> Result<Launch> {
-        let server = Server::Prompthost;
+    /// With no arguments yet.
+    pub fn bare(&self, server: Server) -> Result<Launch> {
         let home = self.home(server)?;
         Ok(Launch {
             server,

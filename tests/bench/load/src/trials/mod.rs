@@ -3,6 +3,7 @@
 mod channel;
 mod context;
 mod cores;
+mod first_start;
 mod greed;
 mod install;
 mod neighbours;
@@ -45,6 +46,11 @@ pub const TRIALS: &[Trial] = &[
         id: "wide",
         title: "every feature, at the usual size and ten times that",
         body: wide::run,
+    },
+    Trial {
+        id: "first",
+        title: "the first start, beside the TypeScript SDK's",
+        body: first_start::run,
     },
     Trial {
         id: "install",
@@ -103,6 +109,13 @@ impl Trial {
         name == self.id || name.to_str() == self.id.split('-').next()
     }
 
+    pub fn servers(&self, options: &Options) -> Vec<Server> {
+        match self.id {
+            "first" => first_start::servers(options),
+            _ => vec![Server::Prompthost],
+        }
+    }
+
     /// Prints its own table, even if the figures in it then fail the row.
     pub fn run(&self, stage: &Stage, options: &Options) -> Result<()> {
         // The usual soft limit leaves no room for a thousand connections.
@@ -117,7 +130,7 @@ impl Trial {
             config: folder.join("config/prompthost.toml"),
             folder,
         };
-        let log = stage.bare()?.log;
+        let log = stage.bare(Server::Prompthost)?.log;
         (self.body)(&lab).with_context(|| format!("prompthost (its log is {})", log.display()))
     }
 }
@@ -149,7 +162,7 @@ impl Lab<'_> {
     }
 
     fn command(&self) -> Result<Command> {
-        let mut command = self.stage.bare()?.command()?;
+        let mut command = self.stage.bare(Server::Prompthost)?.command()?;
         self.stage.cores.release(&mut command);
         command.arg("--config").arg(&self.config);
         Ok(command)
