@@ -7,6 +7,7 @@ wasmtime::component::bindgen!({
         world everything {
             include prompthost:plugin/plugin-with-skills@1.0.0;
             include prompthost:plugin/plugin-with-git@1.0.0;
+            import prompthost:plugin/library@1.0.0;
         }
     ",
     imports: { "prompthost:plugin/git": async },
@@ -15,5 +16,5 @@ wasmtime::component::bindgen!({
 
 pub use self::{
     exports::prompthost::plugin::{completions, manifest, prompts, resources, skills},
-    prompthost::plugin::{folders, git, host, log, types},
+    prompthost::plugin::{folders, git, host, library, log, types},
 };

@@ -10,9 +10,9 @@ pub const DEFAULTS: [&str; 2] = ["code-assist", "meal-planner"];
 
 pub fn load(name: &str) -> Result<Wasm> {
     match name {
-        "code-assist" => {
-            prompthost_pack::with_jinja_runtime(include_bytes!("../builtin/code-assist.library"))
-        }
+        "code-assist" => Ok(prompthost_pack::with_jinja_runtime(include_bytes!(
+            "../builtin/code-assist.library"
+        ))),
         "git" => Ok(Wasm::new(&include_bytes!("../builtin/git.wasm")[..])),
         "meal-planner" => Ok(Wasm::new(
             &include_bytes!("../builtin/meal-planner.wasm")[..],

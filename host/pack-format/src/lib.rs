@@ -13,9 +13,6 @@ pub mod jinja;
 pub mod records;
 pub mod text;
 
-/// The runtime's function that pack replaces with one that copies from the library.
-pub const COPY_FUNCTION: &str = "prompthost_copy_from_library";
-
 /// The folder in which a library reads files and git.
 pub const PROJECT: &str = "project";
 

@@ -1,7 +1,7 @@
 //! Turns a folder of prompt files into a plugin.
 //!
 //! `walk` finds the files, `layout` chooses among them, `library` reads those, `image` writes the
-//! result as one table, and `component` puts that table into a prebuilt runtime. Nothing but the
+//! result as one table, and `component` appends that table to a prebuilt runtime. Nothing but the
 //! files' relative paths and contents reaches the output, so it is reproducible. `unpack` reads
 //! such a table back as files, for whoever reviews the plugin.
 
@@ -46,7 +46,7 @@ pub use prompthost_pack_format::{PROJECT, Piece};
 
 pub use self::{
     account::Account,
-    component::declines_git,
+    component::Sections,
     dialect::is_prompt_file,
     library::Library,
     report::{MANIFEST, Remark, Report},
@@ -81,7 +81,7 @@ pub fn from_tree(tree: Tree, selection: &Selection, audience: Audience) -> anyho
         false if reads_project || reads_more => component::FULL_RUNTIME,
         false => component::JINJA_RUNTIME,
     };
-    let assemble = || component::assemble(runtime, &image::write(&library)?, reach.git);
+    let assemble = || image::write(&library).map(|it| component::assemble(runtime, &it, reach.git));
     let component = (!library.is_empty()).then(assemble).transpose()?;
     Ok(Packed { report, component })
 }
@@ -113,6 +113,6 @@ pub fn table(dir: &Path) -> anyhow::Result<Vec<u8>> {
 }
 
 /// The component for a [`table`] that holds templates, which read nothing outside it.
-pub fn with_jinja_runtime(table: &[u8]) -> anyhow::Result<Wasm> {
-    component::assemble(component::JINJA_RUNTIME, table, false).map(Wasm::new)
+pub fn with_jinja_runtime(table: &[u8]) -> Wasm {
+    Wasm::new(component::assemble(component::JINJA_RUNTIME, table, false))
 }

@@ -11,7 +11,7 @@ use super::stamp::Stamp;
 use crate::{
     catalog::ValidatedPlugin,
     config::{PluginConfig, Source},
-    sandbox::{Project, Sandbox},
+    sandbox::{Optimize, Project, Sandbox},
     source::{self, Package},
 };
 
@@ -81,6 +81,7 @@ pub struct Purpose {
     pub project: Project,
     /// Whether canaries are loaded. Only callers who log in can get one.
     pub canaries: bool,
+    pub optimize: Optimize,
 }
 
 impl Purpose {
@@ -89,6 +90,7 @@ impl Purpose {
         copies: false,
         project: Project::AroundUs,
         canaries: false,
+        optimize: Optimize::Never,
     };
 }
 
@@ -109,7 +111,8 @@ impl LoadContext {
     pub fn new(purpose: Purpose) -> Self {
         Self {
             purpose,
-            sandbox: Sandbox::new(purpose.project).map_err(|error| format!("{error:#}")),
+            sandbox: Sandbox::new(purpose.project, purpose.optimize)
+                .map_err(|error| format!("{error:#}")),
             turns: Semaphore::new(Self::PARALLEL_LOADS),
             readers: Arc::default(),
         }

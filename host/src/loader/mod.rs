@@ -19,19 +19,20 @@ use self::{
     plugin_set::PluginSet,
     slot::{report_failure, warn_of},
 };
-use crate::{catalog::Catalog, config::Config};
+use crate::{catalog::Catalog, config::Config, sandbox::Optimize};
 
 /// Loads every plugin. One that fails is in the catalog with its cause.
 pub async fn load(config: &Config) -> Catalog {
     load_for(config, Purpose::LOCAL).await
 }
 
-/// The same, with the canaries.
+/// The same, with the canaries, and with the code that a server ends up with.
 pub async fn load_all_versions(config: &Config) -> Catalog {
     load_for(
         config,
         Purpose {
             canaries: true,
+            optimize: Optimize::First,
             ..Purpose::LOCAL
         },
     )

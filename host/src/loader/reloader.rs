@@ -19,7 +19,7 @@ use super::{
 use crate::{
     catalog::{Catalog, Entry, Failure},
     config::{Config, ServerConfig},
-    sandbox::Project,
+    sandbox::{Optimize, Project},
 };
 
 /// The first look for changes comes this long after the start, so the first answer does not pay for it.
@@ -67,21 +67,26 @@ struct Start {
 impl Reloader {
     pub fn new(current: Arc<Current>, config: Config) -> Self {
         let signal = ChangeSignal::default();
+        let server = Purpose {
+            optimize: Optimize::InBackground,
+            ..Purpose::LOCAL
+        };
         let purpose = match current.transport {
             Transport::Stdio => Purpose {
                 project: Project::OfClient,
-                ..Purpose::LOCAL
+                ..server
             },
             Transport::LocalPage => Purpose {
                 copies: true,
                 canaries: true,
-                ..Purpose::LOCAL
+                ..server
             },
             Transport::Http => Purpose {
                 audience: Audience::Shared,
                 copies: true,
                 project: Project::Absent,
                 canaries: true,
+                ..server
             },
         };
         Self {

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use prompthost_core::grants::Limits;
-use wasmtime::{CacheStore, Config, Enabled, Engine, PoolingAllocationConfig, WasmFeatures};
+use wasmtime::{
+    CacheStore, Config, Enabled, Engine, PoolingAllocationConfig, Strategy, WasmFeatures,
+};
 
 /// Calls that run at once, over all plugins. Each costs a system call at start-up.
 pub const INSTANCES: u32 = 256;
@@ -23,33 +25,56 @@ pub enum Layout {
     Movable,
 }
 
-pub fn create() -> anyhow::Result<(Engine, Layout)> {
-    match Engine::new(common().allocation_strategy(pool())) {
-        Ok(engine) => Ok((engine, Layout::Reserved)),
-        Err(error) => {
-            tracing::warn!(
-                "calls will be slower, since there is no address space for a pool of instances \
-                 ({error:#}); raise `ulimit -v` if you can"
-            );
-            Ok((Engine::new(&config(Layout::Movable))?, Layout::Movable))
+/// Which of wasmtime's compilers made some code. An engine runs the code of only one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Tier {
+    /// Winch, which takes a fraction of the time and makes slower code.
+    Quick,
+    /// Cranelift.
+    Optimized,
+}
+
+impl Tier {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Quick => "quick",
+            Self::Optimized => "optimised",
         }
     }
 }
 
+/// The layout is the one asked for, if there is address space for that.
+pub fn create(tier: Tier, layout: Layout) -> anyhow::Result<(Engine, Layout)> {
+    if layout == Layout::Reserved {
+        match Engine::new(common(tier).allocation_strategy(pool())) {
+            Ok(engine) => return Ok((engine, layout)),
+            Err(error) => tracing::warn!(
+                "calls will be slower, since there is no address space for a pool of instances \
+                 ({error:#}); raise `ulimit -v` if you can"
+            ),
+        }
+    }
+    Ok((
+        Engine::new(&config(tier, Layout::Movable))?,
+        Layout::Movable,
+    ))
+}
+
 pub fn compile(
+    tier: Tier,
     layout: Layout,
     wasm: &[u8],
     functions: Option<Arc<dyn CacheStore>>,
 ) -> wasmtime::Result<Vec<u8>> {
-    let mut config = config(layout);
+    let mut config = config(tier, layout);
     if let Some(functions) = functions {
         config.enable_incremental_compilation(functions)?;
     }
     Engine::new(&config)?.precompile_component(wasm)
 }
 
-fn config(layout: Layout) -> Config {
-    let mut config = common();
+fn config(tier: Tier, layout: Layout) -> Config {
+    let mut config = common(tier);
     if let Layout::Movable = layout {
         config.memory_reservation(0).memory_guard_size(64 << 10);
         config.memory_reservation_for_growth(4 << 20);
@@ -57,9 +82,13 @@ fn config(layout: Layout) -> Config {
     config
 }
 
-fn common() -> Config {
+fn common(tier: Tier) -> Config {
     let mut config = Config::new();
     config
+        .strategy(match tier {
+            Tier::Quick => Strategy::Winch,
+            Tier::Optimized => Strategy::Cranelift,
+        })
         .epoch_interruption(true)
         .concurrency_support(false)
         .wasm_features(

@@ -12,15 +12,15 @@ use prompthost_core::{
         text::{escape_line, in_units},
     },
 };
-use wasmtime::{Engine, Trap};
+use wasmtime::Trap;
 
 use super::{
     grants::Access,
     http::{recent::Recent, transport::Transport},
+    library::Library,
     project::Project,
     schedule::{CONCURRENT_CALLS, PluginQuota, Pool, QUEUE_LENGTH, Refusal},
     tally::{OutOfMemory, Tally},
-    ticker::Ticker,
 };
 
 /// Room for some 100,000 prompts.
@@ -28,8 +28,6 @@ const DESCRIBE_OUTPUT: usize = 64 << 20;
 
 /// What the calls of all plugins share.
 pub struct Shared {
-    pub engine: Engine,
-    pub ticker: Ticker,
     pub instances: Pool,
     pub memory: Tally,
     pub transport: Transport,
@@ -43,6 +41,7 @@ pub struct Environment {
     pub shared: Arc<Shared>,
     pub name: String,
     pub label: String,
+    pub library: Library,
     pub limits: Limits,
     pub access: Access,
     pub quota: Arc<PluginQuota>,
@@ -62,6 +61,7 @@ impl Environment {
         Arc::new(Self {
             shared: self.shared.clone(),
             name: self.name.clone(),
+            library: self.library.clone(),
             access: Access::new(&self.name, &label, wants, grants),
             label,
             limits,
@@ -75,6 +75,7 @@ impl Environment {
     pub fn for_describe(
         shared: &Arc<Shared>,
         name: &str,
+        library: Library,
         quota: Arc<PluginQuota>,
         limits: Limits,
     ) -> Arc<Self> {
@@ -84,6 +85,7 @@ impl Environment {
         Arc::new(Self {
             shared: shared.clone(),
             name: name.to_owned(),
+            library,
             access: Access::new(name, &label, &[], &Grants::default()),
             label,
             limits: Limits {

@@ -2,6 +2,7 @@
 //! The only module that knows wasmtime and the WIT.
 
 mod call;
+mod code;
 pub mod compiler;
 mod convert;
 mod engine;
@@ -11,6 +12,7 @@ mod git;
 mod grants;
 mod guest_log;
 mod http;
+mod library;
 mod memory;
 mod plugin;
 mod program;
@@ -19,6 +21,7 @@ mod schedule;
 mod state;
 mod tally;
 mod ticker;
+mod toolchain;
 
 use std::{
     collections::HashMap,
@@ -26,7 +29,7 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context as _, anyhow};
+use anyhow::anyhow;
 use parking_lot::Mutex;
 use prompthost_core::{
     long_work,
@@ -35,6 +38,7 @@ use prompthost_core::{
 
 pub use self::{
     call::{Call, Context, Interface, Offer, PromptReply},
+    code::Optimize,
     grants::config_lines,
     http::Responder,
     plugin::Plugin,
@@ -42,27 +46,28 @@ pub use self::{
     schedule::CONCURRENT_CALLS,
 };
 use self::{
-    compiler::Compiler,
+    code::{Code, CodeSlot},
     environment::{Environment, Shared},
-    program::{Program, ProgramSlot, Toolchain},
     schedule::{PluginQuota, Pool},
     tally::Tally,
-    ticker::Ticker,
+    toolchain::Toolchain,
 };
 use crate::{cache::Cache, config::PluginConfig};
 
-/// Loads plugins, which then share its engine and its limits.
+/// Loads plugins, which then share its engines and its limits.
 pub struct Sandbox {
     shared: Arc<Shared>,
     toolchain: Arc<Toolchain>,
-    programs: Mutex<HashMap<String, Weak<ProgramSlot>>>,
+    optimize: Optimize,
+    /// By the digest of what is compiled.
+    code: Mutex<HashMap<String, Weak<CodeSlot>>>,
     /// By the plugin's name.
     quotas: Mutex<HashMap<String, Weak<PluginQuota>>>,
 }
 
 impl Sandbox {
-    pub fn new(project: Project) -> anyhow::Result<Arc<Self>> {
-        Self::with_transport(http::Transport::network(), project, None)
+    pub fn new(project: Project, optimize: Optimize) -> anyhow::Result<Arc<Self>> {
+        Self::with_transport(http::Transport::network(), project, None, optimize)
     }
 
     /// A sandbox in which `responder`, not the network, answers granted HTTP requests.
@@ -75,6 +80,7 @@ impl Sandbox {
             http::Transport::Canned(responder),
             Project::Absent,
             stopped_at,
+            Optimize::First,
         )
     }
 
@@ -82,31 +88,25 @@ impl Sandbox {
         transport: http::Transport,
         project: Project,
         stopped_at: Option<Duration>,
+        optimize: Optimize,
     ) -> anyhow::Result<Arc<Self>> {
-        let (engine, layout) = engine::create().context("cannot start the WebAssembly engine")?;
         Ok(Arc::new(Self {
-            toolchain: Arc::new(Toolchain {
-                engine: engine.clone(),
-                compiler: Compiler::new(layout),
-                linkers: Default::default(),
-                cache: Cache::open(),
-            }),
+            toolchain: Arc::new(Toolchain::new()?),
+            optimize,
             shared: Arc::new(Shared {
-                ticker: Ticker::start(&engine)?,
-                engine,
                 instances: Pool::default(),
                 memory: Tally::default(),
                 transport,
                 project,
                 stopped_at,
             }),
-            programs: Mutex::default(),
+            code: Mutex::default(),
             quotas: Mutex::default(),
         }))
     }
 
     pub fn is_compiling(&self) -> bool {
-        self.toolchain.compiler.is_busy()
+        self.toolchain.is_busy()
     }
 
     pub fn cache(&self) -> &Cache {
@@ -124,25 +124,26 @@ impl Sandbox {
         let settings = serde_json::to_string(&config.settings)?;
         let key =
             sha256(format!("{} {digest} {settings}", env!("CARGO_PKG_VERSION"))) + ".manifest";
-        let slot = shared(&self.programs, &digest, ProgramSlot::new);
+        let (wasm, library) = library::split(wasm);
+        let slot = shared(&self.code, wasm.digest(), CodeSlot::new);
 
         // Dropping this future ends the compiler, and whoever else waits for these bytes starts one.
         let compile = async || {
-            let program = Program::load(&self.toolchain, wasm).await;
-            program.map(Arc::new).map_err(|error| format!("{error:#}"))
+            let code = Code::load(&self.toolchain, name, wasm, self.optimize).await;
+            code.map(Arc::new).map_err(|error| format!("{error:#}"))
         };
-        let program = slot.get_or_init(compile).await.clone();
-        let program = program.map_err(|cause| anyhow!(cause))?;
+        let code = slot.get_or_init(compile).await.clone();
+        let code = code.map_err(|cause| anyhow!(cause))?;
         let (sandbox, entry) = (self.clone(), key.clone());
         let read = move || serde_json::from_slice::<Manifest>(&sandbox.cache().read(&entry)?).ok();
         let cached = tokio::task::spawn_blocking(read).await?;
 
         let quota = shared(&self.quotas, name, || PluginQuota::new(name));
-        let bare = Environment::for_describe(&self.shared, name, quota, config.limits);
+        let bare = Environment::for_describe(&self.shared, name, library, quota, config.limits);
         let manifest = match cached {
             Some(manifest) => manifest,
             None => {
-                let manifest = plugin::describe(&bare, &program, settings).await?;
+                let manifest = plugin::describe(&bare, &code, settings).await?;
                 let write =
                     || serde_json::to_vec(&manifest).map(|it| self.cache().write(&key, &it));
                 long_work::run(true, write)?;
@@ -152,7 +153,7 @@ impl Sandbox {
         Ok(Plugin::new(
             &bare,
             digest,
-            program,
+            code,
             slot,
             manifest.into(),
             config,

@@ -16,10 +16,11 @@ use wasmtime::component::{ComponentNamedList, Lift, Lower, Resource};
 
 use super::{
     call::{Call, Interface, Offer, PromptReply},
+    code::{Code, CodeSlot},
     convert::FromGuest,
     environment::Environment,
     grants::Access,
-    program::{Export, Program, ProgramSlot},
+    program::{Export, Program},
     schedule::Refusal,
     state,
 };
@@ -28,20 +29,23 @@ use crate::config::PluginConfig;
 /// A plugin's error goes to clients and logs, so it is cut at this many bytes.
 const ERROR_LENGTH: usize = 4 << 10;
 
+/// Picks an export of whichever program is current.
+type Chosen<P, R> = fn(&Program) -> Option<&Export<P, R>>;
+
 /// A plugin, compiled and described.
 pub struct Plugin {
-    program: Arc<Program>,
+    code: Arc<Code>,
     environment: Arc<Environment>,
     manifest: Arc<Manifest>,
     digest: String,
-    /// Lets later loads of the same bytes find the program.
-    slot: Arc<ProgramSlot>,
+    /// Lets later loads of the same code find it.
+    slot: Arc<CodeSlot>,
 }
 
 /// `environment` comes from [`Environment::for_describe`].
 pub async fn describe(
     environment: &Arc<Environment>,
-    program: &Arc<Program>,
+    code: &Code,
     settings: String,
 ) -> Result<Manifest> {
     let call = Call {
@@ -50,14 +54,10 @@ pub async fn describe(
         deadline: Instant::now() + environment.limits.time,
         follow_up: false,
     };
-    let export = Some(&program.describe);
-    let mut manifest: Manifest = run(environment, program, call, export, (settings,)).await?;
-    for want in manifest
-        .wants
-        .clone()
-        .into_iter()
-        .filter(|_| program.wants_git)
-    {
+    let export: Chosen<_, _> = |it| Some(&it.describe);
+    let mut manifest: Manifest = run(environment, code, call, export, (settings,)).await?;
+    let wants_git = code.program().imports_git && !environment.library.declines_git;
+    for want in manifest.wants.clone().into_iter().filter(|_| wants_git) {
         if let Capability::Dir(name) = want.capability {
             manifest.wants.push(Want {
                 capability: Capability::Git(name),
@@ -78,8 +78,8 @@ impl Plugin {
     pub(super) fn new(
         earlier: &Environment,
         digest: String,
-        program: Arc<Program>,
-        slot: Arc<ProgramSlot>,
+        code: Arc<Code>,
+        slot: Arc<CodeSlot>,
         manifest: Arc<Manifest>,
         config: &PluginConfig,
     ) -> Self {
@@ -87,7 +87,7 @@ impl Plugin {
         let label = format!("plugin \"{}\" {}", earlier.name, escape_line(&version));
         Self {
             environment: earlier.with(label, config.limits, &manifest.wants, &config.grants),
-            program,
+            code,
             manifest,
             digest,
             slot,
@@ -104,24 +104,22 @@ impl Plugin {
         let Environment {
             shared,
             name,
+            library,
             quota,
             ..
         } = &*self.environment;
-        let bare = Environment::for_describe(shared, name, quota.clone(), config.limits);
-        let manifest = describe(
-            &bare,
-            &self.program,
-            serde_json::to_string(&config.settings)?,
-        );
+        let bare =
+            Environment::for_describe(shared, name, library.clone(), quota.clone(), config.limits);
+        let manifest = describe(&bare, &self.code, serde_json::to_string(&config.settings)?);
         Ok(self.with_manifest(manifest.await?.into(), config))
     }
 
     fn with_manifest(&self, manifest: Arc<Manifest>, config: &PluginConfig) -> Self {
-        let (program, slot) = (self.program.clone(), self.slot.clone());
+        let (code, slot) = (self.code.clone(), self.slot.clone());
         Self::new(
             &self.environment,
             self.digest.clone(),
-            program,
+            code,
             slot,
             manifest,
             config,
@@ -165,7 +163,7 @@ impl Plugin {
     }
 
     pub fn exports(&self, interface: Interface) -> bool {
-        let program = &self.program;
+        let program = self.code.program();
         match interface {
             Interface::Prompts => program.get.is_some(),
             Interface::Resources => program.read.is_some(),
@@ -186,7 +184,7 @@ impl Plugin {
 
     pub async fn get(&self, call: Call, name: String, arguments: Values) -> Result<PromptReply> {
         let params = (Resource::new_borrow(0), name, arguments);
-        self.limited(call, self.program.get.as_ref(), params).await
+        self.limited(call, |it| it.get.as_ref(), params).await
     }
 
     pub async fn read(
@@ -204,12 +202,12 @@ impl Plugin {
                 variables,
             },
         );
-        self.limited(call, self.program.read.as_ref(), params).await
+        self.limited(call, |it| it.read.as_ref(), params).await
     }
 
     pub async fn list(&self, call: Call, cursor: Option<String>) -> Result<Page<model::Resource>> {
         let params = (Resource::new_borrow(0), cursor);
-        self.limited(call, self.program.list.as_ref(), params).await
+        self.limited(call, |it| it.list.as_ref(), params).await
     }
 
     pub async fn complete(
@@ -231,35 +229,28 @@ impl Plugin {
             known,
         };
         let params = (Resource::new_borrow(0), query);
-        self.limited(call, self.program.complete.as_ref(), params)
-            .await
+        self.limited(call, |it| it.complete.as_ref(), params).await
     }
 
     pub async fn skills(&self, call: Call) -> Result<Vec<Skill>> {
         let params = (Resource::new_borrow(0),);
-        self.limited(call, self.program.list_skills.as_ref(), params)
+        self.limited(call, |it| it.list_skills.as_ref(), params)
             .await
     }
 
     pub async fn skill(&self, call: Call, uri: String) -> Result<Skill> {
         let params = (Resource::new_borrow(0), uri);
-        self.limited(call, self.program.get_skill.as_ref(), params)
-            .await
+        self.limited(call, |it| it.get_skill.as_ref(), params).await
     }
 
     /// A call whose answer must fit the output limit.
-    async fn limited<P, R, T>(
-        &self,
-        call: Call,
-        export: Option<&Export<P, R>>,
-        params: P,
-    ) -> Result<T>
+    async fn limited<P, R, T>(&self, call: Call, export: Chosen<P, R>, params: P) -> Result<T>
     where
         P: ComponentNamedList + Lower + Send + Sync + 'static,
         R: Lift + Send + Sync + 'static,
         T: FromGuest<R> + Size,
     {
-        let answer: T = run(&self.environment, &self.program, call, export, params).await?;
+        let answer: T = run(&self.environment, &self.code, call, export, params).await?;
         if answer.size() > self.environment.limits.output {
             return Err(self.too_much_output());
         }
@@ -270,9 +261,9 @@ impl Plugin {
 /// Runs one export in an instance of its own.
 async fn run<P, R, T>(
     environment: &Arc<Environment>,
-    program: &Arc<Program>,
+    code: &Code,
     call: Call,
-    export: Option<&Export<P, R>>,
+    export: Chosen<P, R>,
     params: P,
 ) -> Result<T>
 where
@@ -281,19 +272,21 @@ where
     T: FromGuest<R>,
 {
     let missing = || environment.error(ErrorKind::Internal, "does not export what it described");
-    let export = export.ok_or_else(missing)?.clone();
+    let program = code.program();
+    let export = export(&program).ok_or_else(missing)?.clone();
     let admitted = environment
         .quota
         .admit(&environment.shared.instances, &call)
         .await;
     let admission = admitted.map_err(|refusal| environment.refused(refusal))?;
 
-    let (plugin, program, deadline) = (environment.clone(), program.clone(), call.deadline);
+    let (plugin, deadline) = (environment.clone(), call.deadline);
     let work = Box::pin(async move {
         // Dropped in reverse: the instance is back in the pool before its permit is.
         let _admission = admission;
-        let _running = plugin.shared.ticker.run();
-        let mut store = state::store(&plugin, call, program.is_completer(&export));
+        let _running = program.runtime.ticker.run();
+        let is_completing = program.is_completer(&export);
+        let mut store = state::store(&program.runtime.engine, &plugin, call, is_completing);
         let answer = program.call(&mut store, &export, params).await;
         answer.map(|answer| {
             answer.map_err(|failure| (failure, store.data_mut().files.refusal.take()))

@@ -1,18 +1,13 @@
-//! From a component's bytes to linked, type-checked code.
+//! Compiled code, linked to the host and checked against the contract.
 
-use std::{
-    hash::{DefaultHasher, Hash, Hasher},
-    marker::PhantomData,
-    sync::{Arc, OnceLock},
-};
+use std::{marker::PhantomData, sync::Arc};
 
-use anyhow::{Context as _, anyhow, bail};
-use prompthost_core::model::text::is_lfs_pointer;
-use prompthost_core::model::{Values, Wasm};
+use anyhow::{Context as _, anyhow};
+use prompthost_core::model::Values;
 use prompthost_wit::{
-    completions, folders, git, host, log, manifest, prompts, resources, skills, types,
+    completions, folders, git, host, library, log, manifest, prompts, resources, skills, types,
 };
-use tokio::{sync::OnceCell, task::spawn_blocking};
+use tokio::task::spawn_blocking;
 use wasmtime::{
     Engine, Store,
     component::{
@@ -21,27 +16,16 @@ use wasmtime::{
     },
 };
 
-use super::{compiler::Compiler, files, state::State};
-use crate::cache::Cache;
+use super::{
+    files,
+    state::State,
+    toolchain::{Compiled, Runtime},
+};
 
 const PACKAGE: &str = "prompthost:plugin/";
 const VERSION: &str = "1.0.0";
-/// Raised whenever the same bytes and engine would compile to other code, so that no earlier entry
-/// of the cache is used.
-const CODE_FORMAT: u8 = 2;
-/// From about this size, compiling takes long enough to look like a hang.
-const SLOW_TO_COMPILE: usize = 1 << 20;
 
 type Context = Resource<host::Context>;
-
-/// What turns bytes into a [`Program`].
-pub struct Toolchain {
-    pub engine: Engine,
-    pub compiler: Compiler,
-    /// Without WASI and with it, each made at its first use.
-    pub linkers: [OnceLock<Linker<State>>; 2],
-    pub cache: Cache,
-}
 
 /// A function that a component exports, known to take `P` and to give `R` or a failure.
 pub struct Export<P, R> {
@@ -61,7 +45,8 @@ impl<P, R> Clone for Export<P, R> {
 /// A compiled plugin. Each optional interface is bound on its own.
 pub struct Program {
     linked: InstancePre<State>,
-    pub wants_git: bool,
+    pub runtime: Arc<Runtime>,
+    pub imports_git: bool,
     pub describe: Export<(String,), manifest::Description>,
     pub get: Option<Export<(Context, String, Values), prompts::Reply>>,
     pub read: Option<Export<(Context, resources::Request), resources::Reading>>,
@@ -72,44 +57,11 @@ pub struct Program {
 }
 
 impl Program {
-    pub async fn load(toolchain: &Arc<Toolchain>, wasm: Wasm) -> anyhow::Result<Self> {
-        check_header(wasm.bytes())?;
-        let mut settings = DefaultHasher::new();
-        toolchain
-            .engine
-            .precompile_compatibility_hash()
-            .hash(&mut settings);
-        CODE_FORMAT.hash(&mut settings);
-        let key = format!("{}-{:016x}.code", wasm.digest(), settings.finish());
-        let (shared, entry) = (toolchain.clone(), key.clone());
-        let declines_git = prompthost_pack::declines_git(wasm.bytes());
-        let from_cache =
-            move || cached(&shared, &entry).map(|it| Self::link(&shared, it, declines_git));
-        if let Some(program) = spawn_blocking(from_cache).await? {
-            return program;
-        }
-        // The command line shows a spinner while this span is open.
-        let _progress = (wasm.bytes().len() >= SLOW_TO_COMPILE)
-            .then(|| tracing::info_span!(target: "prompthost::compile", "compile"));
-        let code = toolchain.compiler.compile(wasm.bytes()).await?;
-        let toolchain = toolchain.clone();
-        spawn_blocking(move || {
-            toolchain.cache.write(&key, &code);
-            // Code mapped from the file takes memory only where it runs.
-            // SAFETY: this same program has just compiled `code`, under this engine's settings.
-            let fresh = || unsafe { Component::deserialize(&toolchain.engine, &code) };
-            let component = cached(&toolchain, &key).map_or_else(fresh, Ok);
-            let too_much = |error| anyhow!("it needs more than the sandbox allows ({error:#})");
-            Self::link(&toolchain, component.map_err(too_much)?, declines_git)
-        })
-        .await?
+    pub async fn link(compiled: Compiled) -> anyhow::Result<Self> {
+        spawn_blocking(|| Self::new(compiled)).await?
     }
 
-    fn link(
-        toolchain: &Toolchain,
-        component: Component,
-        declines_git: bool,
-    ) -> anyhow::Result<Self> {
+    fn new(Compiled { runtime, component }: Compiled) -> anyhow::Result<Self> {
         if component
             .get_export_index(None, interface_name("manifest").as_str())
             .is_none()
@@ -118,14 +70,12 @@ impl Program {
         }
         let shape = component.component_type();
         let with_wasi = shape
-            .imports(&toolchain.engine)
+            .imports(&runtime.engine)
             .any(|(name, _)| name.starts_with("wasi:"));
         let git = interface_name("git");
-        let imports_git = shape
-            .imports(&toolchain.engine)
-            .any(|(name, _)| name == git);
-        let link = || linker(&toolchain.engine, with_wasi).expect("no import is defined twice");
-        let linker = toolchain.linkers[usize::from(with_wasi)].get_or_init(link);
+        let imports_git = shape.imports(&runtime.engine).any(|(name, _)| name == git);
+        let link = || linker(&runtime.engine, with_wasi).expect("no import is defined twice");
+        let linker = runtime.linkers[usize::from(with_wasi)].get_or_init(link);
         let linked = linker.instantiate_pre(&component).map_err(|error| {
             anyhow!(
                 "it imports something that this prompthost does not offer ({error:#}); \
@@ -133,7 +83,7 @@ impl Program {
             )
         })?;
         Ok(Self {
-            wants_git: imports_git && !declines_git,
+            imports_git,
             describe: bind(&linked, "manifest", "describe")?.context("it has no manifest")?,
             get: bind(&linked, "prompts", "get")?,
             read: bind(&linked, "resources", "read")?,
@@ -142,6 +92,7 @@ impl Program {
             list_skills: bind(&linked, "skills", "list-skills")?,
             get_skill: bind(&linked, "skills", "get-skill")?,
             linked,
+            runtime,
         })
     }
 
@@ -171,29 +122,6 @@ impl Program {
         let typed = unsafe { TypedFunc::<P, (Result<R, types::Failure>,)>::new_unchecked(func) };
         Ok(typed.call_async(store, params).await?.0)
     }
-}
-
-fn check_header(wasm: &[u8]) -> anyhow::Result<()> {
-    match wasm {
-        [] => bail!("the file is empty; build or copy it again"),
-        [0, b'a', b's', b'm', 1, 0, 0, 0, ..] => bail!(
-            "it is a core WebAssembly module, not a component; \
-             build it with `prompthost build`, or wrap it with `wasm-tools component new`"
-        ),
-        [0, b'a', b's', b'm', ..] => Ok(()),
-        _ if is_lfs_pointer(wasm) => {
-            bail!("it is a Git LFS pointer, not the file; run `git lfs pull`")
-        }
-        _ => bail!("it is not a WebAssembly file; name the plugin's .wasm component"),
-    }
-}
-
-fn cached(toolchain: &Toolchain, key: &str) -> Option<Component> {
-    toolchain.cache.with_verified(key, |path| {
-        // SAFETY: only this user can write to the file, its checksum has just been verified, and
-        // entries are replaced by renaming, never changed in place.
-        unsafe { Component::deserialize_file(&toolchain.engine, path) }.ok()
-    })
 }
 
 fn interface_name(interface: &str) -> String {
@@ -251,6 +179,7 @@ fn linker(engine: &Engine, with_wasi: bool) -> wasmtime::Result<Linker<State>> {
     log::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
     folders::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
     git::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
+    library::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
     if with_wasi {
         wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
         wasmtime_wasi_http::p2::add_only_http_to_linker_async(&mut linker)?;
@@ -258,6 +187,3 @@ fn linker(engine: &Engine, with_wasi: bool) -> wasmtime::Result<Linker<State>> {
     }
     Ok(linker)
 }
-
-/// Filled by the first plugin with these bytes; others with the same digest wait for it.
-pub type ProgramSlot = OnceCell<Result<Arc<Program>, String>>;

@@ -2,10 +2,10 @@
 
 use std::{sync::Arc, time::Duration};
 
-use prompthost_wit::{folders, host, log};
+use prompthost_wit::{folders, host, library, log};
 use tokio::time::Instant;
 use wasmtime::{
-    Store,
+    Engine, Store,
     component::{Resource, ResourceTable},
 };
 use wasmtime_wasi::{
@@ -44,7 +44,12 @@ pub struct State {
     log: Option<GuestLog>,
 }
 
-pub fn store(plugin: &Arc<Environment>, call: Call, is_completing: bool) -> Store<State> {
+pub fn store(
+    engine: &Engine,
+    plugin: &Arc<Environment>,
+    call: Call,
+    is_completing: bool,
+) -> Store<State> {
     let mut table = ResourceTable::new();
     table.set_max_capacity(HANDLES);
     let state = State {
@@ -60,7 +65,7 @@ pub fn store(plugin: &Arc<Environment>, call: Call, is_completing: bool) -> Stor
         http: None,
         log: None,
     };
-    let mut store = Store::new(&plugin.shared.engine, state);
+    let mut store = Store::new(engine, state);
     store.limiter(|state| &mut state.memory);
     store.set_max_component_handles(HANDLES);
     // Stops a flood before it is copied. wasmtime also counts the size of each record, so this
@@ -165,6 +170,12 @@ impl folders::Host for State {
             Some(grant) if project.locate(grant).is_err() => folders::FolderState::NoProject,
             Some(_) => folders::FolderState::Granted,
         }
+    }
+}
+
+impl library::Host for State {
+    fn read(&mut self, offset: u32, length: u32) -> Vec<u8> {
+        self.plugin.library.read(offset, length).into()
     }
 }
 

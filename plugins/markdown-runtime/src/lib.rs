@@ -1,4 +1,4 @@
-//! Serves a packed library. `host/pack` writes the library and puts it into this component.
+//! Serves a packed library. `host/pack` writes the library and appends it to this component.
 
 // Its exports have names that only a WebAssembly linker accepts.
 #![cfg(target_family = "wasm")]
@@ -35,9 +35,10 @@ use prompthost_pack_format::{Body, Entry, File, text};
 wit_bindgen::generate!({
     inline: "
         package prompthost:runtime;
-        world library {
+        world runtime {
             include prompthost:plugin/plugin-with-skills@1.0.0;
             import prompthost:plugin/folders@1.0.0;
+            import prompthost:plugin/library@1.0.0;
         }
     ",
     generate_all,

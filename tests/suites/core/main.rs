@@ -5,6 +5,7 @@ mod cache;
 mod commands;
 mod dirs;
 mod embeds;
+mod first_start;
 mod grant_limits;
 mod http;
 mod limits;

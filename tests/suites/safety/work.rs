@@ -4,8 +4,8 @@ use std::{fmt::Write as _, net::TcpListener, process::Stdio, thread};
 
 use super::*;
 
-/// A small component with so many values alive at once that compiling it takes gigabytes.
-fn hard_to_compile() -> Vec<u8> {
+/// A small component with so many values alive at once that optimising it takes gigabytes.
+fn hard_to_optimize(more: &str) -> Vec<u8> {
     let (mut sets, mut sum) = (String::new(), String::new());
     for local in 1..=10_000 {
         write!(sets, "local.get 0 if local.get 0 local.set {local} end ").unwrap();
@@ -13,7 +13,30 @@ fn hard_to_compile() -> Vec<u8> {
     }
     let locals = "i32 ".repeat(10_000);
     let function = format!("(param i32) (result i32) (local {locals}) {sets} local.get 0 {sum}");
-    wat::parse_str(format!("(component (core module (func {function})))")).unwrap()
+    wat::parse_str(format!(
+        "(component (core module (func {function}) {more}))"
+    ))
+    .unwrap()
+}
+
+/// The same, with an instruction that only the optimising compiler knows.
+fn hard_to_compile() -> Vec<u8> {
+    hard_to_optimize("(func (param v128) (result v128) local.get 0 i32x4.relaxed_trunc_f32x4_s)")
+}
+
+#[test]
+fn a_plugin_that_cannot_be_optimised_goes_on_serving() {
+    let project = Project::new("[plugins.x]\nsource = 'x.wasm'");
+    let meals = fs::read(plugin("meal-planner")).unwrap();
+    // A component's sections follow its header of eight bytes.
+    project.write(
+        "prompthost/x.wasm",
+        [&meals, &hard_to_optimize("")[8..]].concat(),
+    );
+    let server = project.serve_http();
+    let log = server.process.logged("goes on with slower code");
+    assert_mentions(&log, &["MiB of memory"]);
+    gets_a_meal(&server.client());
 }
 
 #[test]
@@ -41,7 +64,8 @@ fn a_compiler_ends_when_its_plugin_is_removed_or_its_server_killed() {
             let children = tasks.map(|it| fs::read_to_string(it.unwrap().path().join("children")));
             compiler = children.flatten().collect::<String>().trim().to_owned();
             let command = fs::read_to_string(format!("/proc/{compiler}/cmdline"));
-            !compiler.is_empty() && command.is_ok_and(|it| it.contains("__compile"))
+            !compiler.is_empty()
+                && command.is_ok_and(|it| it.contains("__compile") && !it.contains("quick"))
         });
         if is_killed {
             server.process.child.kill().unwrap();

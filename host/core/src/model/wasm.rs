@@ -1,5 +1,7 @@
 //! A plugin's bytes.
 
+use std::ops::Range;
+
 use bytes::Bytes;
 use sha2::{Digest, Sha256};
 
@@ -21,6 +23,11 @@ impl Wasm {
 
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
+    }
+
+    /// A part of the bytes, without a copy.
+    pub fn slice(&self, range: Range<usize>) -> Bytes {
+        self.bytes.slice(range)
     }
 
     /// SHA-256, in lower-case hex.

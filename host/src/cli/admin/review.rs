@@ -19,7 +19,7 @@ use crate::{
     catalog::ValidatedPlugin,
     cli::options::path_text,
     config::{PluginConfig, Remote, Source, Written},
-    sandbox::{Project, Sandbox},
+    sandbox::{Optimize, Project, Sandbox},
     source::{self, Package},
 };
 
@@ -77,7 +77,7 @@ impl Trial {
 /// Runs only `describe`, which gets no grants. The compiled code is then in the cache for the server.
 pub async fn try_out(name: &str, wasm: &Wasm, config: &PluginConfig) -> Result<Trial> {
     let unusable = || format!("plugin {name:?} cannot be used");
-    let plugin = Sandbox::new(Project::Absent)?
+    let plugin = Sandbox::new(Project::Absent, Optimize::Never)?
         .load(name, wasm.clone(), config)
         .await;
     let plugin = plugin.with_context(unusable)?;

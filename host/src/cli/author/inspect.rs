@@ -11,7 +11,7 @@ use crate::{
     author::{FullText, inspect},
     cli::output,
     config::{PluginConfig, Source},
-    sandbox::{Project, Sandbox},
+    sandbox::{Optimize, Project, Sandbox},
     source,
 };
 
@@ -53,7 +53,7 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         settings: args.settings.parse()?,
         ..PluginConfig::new(source)
     };
-    let plugin = Sandbox::new(Project::Absent)?
+    let plugin = Sandbox::new(Project::Absent, Optimize::Never)?
         .load(&name, wasm.clone(), &config)
         .await;
     let inspection = inspect(

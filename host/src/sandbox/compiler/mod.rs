@@ -18,10 +18,10 @@ use prompthost_core::model::text::in_units;
 use tokio::{io::AsyncWriteExt, process::Command, time::timeout};
 
 use self::functions::Functions;
-use super::engine::{self, Layout};
+use super::engine::{self, Layout, Tier};
 use crate::{
     cache,
-    shares::{Claim, Shares},
+    shares::{Claim, Share, Shares},
 };
 
 /// The first argument, which makes this program a compiler. The others are ours alone too.
@@ -37,10 +37,24 @@ const MAX_THREADS: usize = 8;
 const INVALID: u8 = 3;
 const OUT_OF_MEMORY: u8 = 4;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Urgency {
+    Awaited,
+    /// One at a time, on half of the cores, and never in the way of one that is awaited.
+    Background,
+}
+
+#[derive(Default)]
 pub struct Compiler {
-    layout: Layout,
     small: Arc<Shares>,
     large: Arc<Shares>,
+    background: Arc<Shares>,
+}
+
+/// The right to run one compiler.
+pub struct Turn {
+    _memory: Share,
+    threads: usize,
 }
 
 /// A Python or JavaScript guest needs under half of this.
@@ -49,40 +63,35 @@ fn memory_limit(size: usize) -> usize {
 }
 
 /// Such a guest needs under a tenth of this on one core.
-fn time_limit(size: usize) -> Duration {
+pub(super) fn time_limit(size: usize) -> Duration {
     Duration::from_secs(600.min(60 + 10 * (size as u64 >> 20)))
 }
 
 impl Compiler {
-    pub(super) fn new(layout: Layout) -> Self {
-        let (small, large) = Default::default();
-        Self {
-            layout,
-            small,
-            large,
+    pub(super) async fn turn(&self, size: usize, urgency: Urgency) -> Turn {
+        let (memory, cores) = (memory_limit(size), *prompthost_core::CORES);
+        let (shares, capacity, threads) = match urgency {
+            Urgency::Background => (&self.background, memory, cores.div_ceil(2)),
+            _ if memory <= SMALL_MEMORY / 2 => (&self.small, SMALL_MEMORY, cores),
+            _ => (&self.large, LARGE_MEMORY, cores),
+        };
+        Turn {
+            _memory: shares.take(Claim::new(&None, memory, capacity)).await,
+            threads: threads.min(MAX_THREADS),
         }
     }
+}
 
-    pub(super) fn is_busy(&self) -> bool {
-        self.small.used() + self.large.used() > 0
-    }
-
+impl Turn {
     /// Dropping the future kills the child.
-    pub(super) async fn compile(&self, wasm: &[u8]) -> Result<Vec<u8>> {
+    pub(super) async fn compile(self, wasm: &[u8], tier: Tier, layout: Layout) -> Result<Vec<u8>> {
         let (memory, time) = (memory_limit(wasm.len()), time_limit(wasm.len()));
-        let (shares, capacity) = match memory <= SMALL_MEMORY / 2 {
-            true => (&self.small, SMALL_MEMORY),
-            false => (&self.large, LARGE_MEMORY),
-        };
-        let _share = shares.take(Claim::new(&None, memory, capacity)).await;
         let mut child = Command::new(this_program()?)
             .args([COMMAND, &wasm.len().to_string()])
-            .args((self.layout == Layout::Movable).then_some("movable"))
+            .args((tier == Tier::Quick).then_some("quick"))
+            .args((layout == Layout::Movable).then_some("movable"))
             .env_clear()
-            .env(
-                "RAYON_NUM_THREADS",
-                MAX_THREADS.min(*prompthost_core::CORES).to_string(),
-            )
+            .env("RAYON_NUM_THREADS", self.threads.to_string())
             .envs(std::env::vars_os().filter(|(name, _)| is_needed_to_start(name)))
             .envs(cache::root().map(|it| (cache::VARIABLE, it)))
             .stdin(Stdio::piped())
@@ -142,9 +151,14 @@ pub fn main(mut arguments: impl Iterator<Item = String>) -> ExitCode {
         .next()
         .and_then(|it| it.parse().ok())
         .unwrap_or_default();
-    let layout = arguments
-        .next()
-        .map_or(Layout::Reserved, |_| Layout::Movable);
+    let (mut tier, mut layout) = (Tier::Optimized, Layout::Reserved);
+    for word in arguments {
+        match word.as_str() {
+            "quick" => tier = Tier::Quick,
+            "movable" => layout = Layout::Movable,
+            _ => {}
+        }
+    }
     // Where memory runs out first, Linux should end this process and not the server.
     let _ = std::fs::write("/proc/self/oom_score_adj", "1000");
     let compile = || -> Result<()> {
@@ -155,8 +169,11 @@ pub fn main(mut arguments: impl Iterator<Item = String>) -> ExitCode {
             let _ = io::stdin().read(&mut [0]);
             std::process::exit(1);
         });
-        let functions = Functions::load(&wasm).map(Arc::new);
-        let code = engine::compile(layout, &wasm, functions.clone().map(|it| it as _))?;
+        let functions = match tier {
+            Tier::Optimized => Functions::load(&wasm).map(Arc::new),
+            Tier::Quick => None,
+        };
+        let code = engine::compile(tier, layout, &wasm, functions.clone().map(|it| it as _))?;
         functions.inspect(|it| it.save());
         let mut output = io::stdout().lock();
         output.write_all(&code)?;
