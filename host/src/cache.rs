@@ -1,14 +1,15 @@
 //! Files that save work at the next start. Losing or damaging any of them costs only time.
 
 use std::{
-    fs::{self, DirBuilder, File},
+    fs::{self, File},
     io::{self, BufRead, BufReader, Read, Write},
-    os::{
-        fd::AsRawFd,
-        unix::fs::{DirBuilderExt, MetadataExt},
-    },
     path::{Path, PathBuf},
     sync::atomic::{AtomicU64, Ordering},
+};
+
+use crate::{
+    files,
+    platform::{self, access},
 };
 
 /// Room for dozens of the largest plugins, whose compiled code takes about 40 MB.
@@ -22,9 +23,7 @@ pub const VARIABLE: &str = "PROMPTHOST_CACHE";
 /// The folder that [`VARIABLE`] names, or else one in the user's cache folder.
 pub fn root() -> Option<PathBuf> {
     let named = std::env::var_os(VARIABLE).filter(|dir| !dir.is_empty());
-    named
-        .map(PathBuf::from)
-        .or_else(|| Some(dirs::cache_dir()?.join("prompthost")))
+    named.map(PathBuf::from).or_else(platform::folders::cache)
 }
 
 /// A private folder of checksummed entries. Without a usable folder every lookup misses.
@@ -36,7 +35,8 @@ pub struct Cache {
 impl Cache {
     pub fn open() -> Self {
         let dir = root().map(|root| root.join("entries")).filter(|dir| {
-            let made = make_private(dir);
+            // It holds native code, so nobody else may be able to put anything there.
+            let made = access::make_private(dir);
             if let Err(error) = &made {
                 tracing::warn!(
                     "plugins compile at every start, since the cache {} is unusable: {error}; \
@@ -66,7 +66,7 @@ impl Cache {
     /// bytes in it.
     pub fn with_verified<T>(&self, key: &str, load: impl FnOnce(&Path) -> Option<T>) -> Option<T> {
         let file = verify(&self.dir.as_ref()?.join(key), |_| {}).ok()?;
-        load(format!("/dev/fd/{}", file.as_raw_fd()).as_ref())
+        load(&platform::files::path_of(&file).ok()?)
     }
 
     /// A file for processes to lock while they make an entry, so that only one does the work.
@@ -86,10 +86,10 @@ impl Cache {
                 self.written.store(0, Ordering::Relaxed);
                 prune(dir, CAPACITY)?;
             }
-            let mut file = tempfile::NamedTempFile::new_in(dir)?;
+            let mut file = files::draft_in(dir, 0o600)?;
             file.write_all(bytes)?;
             file.write_all(&crc32fast::hash(bytes).to_le_bytes())?;
-            io::Result::Ok(file.persist(dir.join(key))?)
+            files::put_in_place(file, &dir.join(key))
         };
         if let Err(error) = store() {
             tracing::warn!("cannot write to the cache {}: {error}", dir.display());
@@ -97,45 +97,9 @@ impl Cache {
     }
 }
 
-/// The cache holds native code, so nobody else may be able to put anything there.
-fn make_private(dir: &Path) -> io::Result<()> {
-    DirBuilder::new().recursive(true).mode(0o700).create(dir)?;
-    check_private(&fs::metadata(dir)?)?;
-    for parent in dir.canonicalize()?.ancestors().skip(1) {
-        if others_can_rename_in(parent)? {
-            let message = format!("other users can write to {}", parent.display());
-            return Err(io::Error::other(message));
-        }
-    }
-    Ok(())
-}
-
-fn others_can_rename_in(folder: &Path) -> io::Result<bool> {
-    const STICKY: u32 = 0o1000;
-    let (own, outer) = (fs::metadata(folder)?, fs::metadata(folder.join(".."))?);
-    // Many systems give each user a group of their own, which may write by default.
-    let others = if own.gid() == rustix::process::getegid().as_raw() {
-        0o002
-    } else {
-        0o022
-    };
-    // A container's volume is open to all, and only the container can reach it.
-    let is_volume = own.dev() != outer.dev();
-    Ok(own.mode() & others != 0 && own.mode() & STICKY == 0 && !is_volume)
-}
-
-fn check_private(metadata: &fs::Metadata) -> io::Result<()> {
-    if metadata.uid() != rustix::process::geteuid().as_raw() || metadata.mode() & 0o022 != 0 {
-        return Err(io::Error::other("other users can write to it"));
-    }
-    Ok(())
-}
-
 fn verify(path: &Path, mut sink: impl FnMut(&[u8])) -> io::Result<File> {
-    let file = File::open(path)?;
-    let metadata = file.metadata()?;
-    check_private(&metadata)?;
-    let length = metadata.len().saturating_sub(CHECKSUM_LEN);
+    let file = access::open_private(path)?;
+    let length = file.metadata()?.len().saturating_sub(CHECKSUM_LEN);
     let mut body = BufReader::with_capacity(32 << 10, &file).take(length);
     let mut hasher = crc32fast::Hasher::new();
     while let chunk @ [_, ..] = body.fill_buf()? {
@@ -158,7 +122,7 @@ fn prune(dir: &Path, capacity: u64) -> io::Result<()> {
         .flatten()
         .filter_map(|entry| Some((entry.metadata().ok()?, entry.path())))
         .collect();
-    entries.sort_by_key(|(metadata, _)| std::cmp::Reverse(metadata.atime()));
+    entries.sort_by_key(|(metadata, _)| std::cmp::Reverse(metadata.accessed().ok()));
     let mut total = 0;
     for (metadata, path) in entries {
         total += metadata.len();

@@ -1,27 +1,25 @@
 //! Reads and writes local files, whatever really lies at their paths.
 
 use std::{
-    fs::{File, Permissions},
     io::{self, Read},
-    os::unix::fs::{MetadataExt, PermissionsExt, fchown},
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result, bail, ensure};
 use bytesize::ByteSize;
-use rustix::fs::{Mode, OFlags};
+use tempfile::NamedTempFile;
+
+use crate::platform::{self, access};
 
 /// The bytes of a regular file of at most `limit` bytes.
 pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
     let shown = path.display();
     let unreadable = || format!("{shown} cannot be read");
-    // Opening a FIFO would otherwise wait for a writer.
-    let flags = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::CLOEXEC | OFlags::NOCTTY;
-    let file = match rustix::fs::open(path, flags, Mode::empty()).map_err(io::Error::from) {
+    let file = match platform::files::open(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => {
             bail!("{shown} does not exist; correct the path, or put the file there")
         }
-        opened => File::from(opened.with_context(unreadable)?),
+        opened => opened.with_context(unreadable)?,
     };
     let metadata = file.metadata().with_context(unreadable)?;
     ensure!(metadata.is_file(), "{shown} is not a regular file");
@@ -46,25 +44,29 @@ pub fn write_atomically(path: &Path, mut contents: impl Read, mode: u32) -> Resu
             .parent()
             .filter(|folder| !folder.as_os_str().is_empty());
         let folder = folder.unwrap_or(Path::new("."));
-        let old = path.metadata().ok();
-        let mode = if old.is_some() { 0o600 } else { mode };
-        let mut file = tempfile::Builder::new()
-            .permissions(Permissions::from_mode(mode))
-            .tempfile_in(folder)?;
+        let is_new = !path.exists();
+        let mut file = draft_in(folder, if is_new { mode } else { 0o600 })?;
         io::copy(&mut contents, file.as_file_mut())?;
-        if let Some(old) = old {
-            let new = file.as_file().metadata()?;
-            // Only root may give a file away. Others keep at least its group, which decides who can read it.
-            let owner = (new.uid() == 0).then_some(old.uid());
-            let group = (new.gid() != old.gid()).then_some(old.gid());
-            fchown(file.as_file(), owner, group)?;
-            file.as_file().set_permissions(old.permissions())?;
+        if !is_new {
+            access::copy(path, file.as_file())?;
         }
         file.as_file().sync_all()?;
-        file.persist(path)?;
-        File::open(folder)?.sync_all()
+        put_in_place(file, path)?;
+        platform::files::sync_folder(folder)
     };
     write().with_context(|| format!("{} cannot be written", path.display()))
+}
+
+/// A new file that gets `mode`, less the umask, and is deleted unless it is put in place.
+pub fn draft_in(folder: &Path, mode: u32) -> io::Result<NamedTempFile> {
+    tempfile::Builder::new().make_in(folder, |path| access::create_new(path, mode))
+}
+
+pub fn put_in_place(draft: NamedTempFile, path: &Path) -> io::Result<()> {
+    let mut closed = draft.into_temp_path();
+    platform::files::rename(&closed, path)?;
+    closed.disable_cleanup(true);
+    Ok(())
 }
 
 /// Where `path` leads, even if nothing is there yet.

@@ -15,6 +15,7 @@ mod files;
 mod loader;
 mod mcp;
 mod native;
+mod platform;
 mod sandbox;
 mod shares;
 mod source;

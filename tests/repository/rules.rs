@@ -52,6 +52,39 @@ fn a_library_is_known_only_where_it_belongs() {
 }
 
 #[test]
+fn only_one_module_is_compiled_differently_for_each_system() {
+    let of_one_system = Regex::new(
+        r"(?x) \bcfg(_attr)? \( [^\]]* \b(unix|windows|target_(os|family|env|vendor))\b
+             | \bcfg_select!
+             | \b(os|signal|io) :: [{\s]* (unix|windows|linux|macos|fd)\b
+             | \b(rustix|libc|windows_sys|winapi_util|winx|cap_primitives) ::",
+    )
+    .unwrap();
+    for file in files(&["host/*.rs"]) {
+        let text = read(&file);
+        let found = of_one_system.find(&text).map(|it| it.as_str());
+        assert!(
+            found.is_none() || file.starts_with("host/src/platform/"),
+            "{file} has {found:?}; move that to host/src/platform"
+        );
+    }
+}
+
+#[test]
+fn every_system_can_check_out_every_file() {
+    let unusable =
+        r#"(?i)[<>:"\\|?*\x00-\x1f]|[. ](/|$)|(^|/)(con|prn|aux|nul|com\d|lpt\d)(\.|/|$)"#;
+    let (unusable, mut taken) = (Regex::new(unusable).unwrap(), BTreeSet::new());
+    for file in files(&["."]) {
+        assert!(!unusable.is_match(&file), "Windows cannot hold {file}");
+        assert!(
+            taken.insert(file.to_lowercase()),
+            "{file} differs from another only in case"
+        );
+    }
+}
+
+#[test]
 fn no_files_or_modules_depend_on_each_other() {
     for root in ["host/src/", "host/core/src/", "host/pack/src/"] {
         let module = |file: &str| -> Module {

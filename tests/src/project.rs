@@ -4,6 +4,7 @@ use std::{
     fs,
     path::{Path, PathBuf},
     process::{Command, Stdio},
+    sync::LazyLock,
 };
 
 use serde_json::Value;
@@ -12,7 +13,10 @@ use crate::{Client, HttpServer};
 
 /// The root of the checkout.
 pub fn root() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+    // When it was built on another system, the path lacks its drive.
+    static TESTS: LazyLock<PathBuf> =
+        LazyLock::new(|| std::path::absolute(env!("CARGO_MANIFEST_DIR")).unwrap());
+    TESTS.parent().unwrap()
 }
 
 /// The binary to test: the debug build, unless `PROMPTHOST_TEST_BINARY` names another.
@@ -57,9 +61,10 @@ pub struct Project {
 impl Project {
     /// A project with no config file.
     pub fn empty() -> Self {
-        Self {
-            dir: tempfile::tempdir().unwrap(),
-        }
+        let mut dir = tempfile::tempdir().unwrap();
+        // A server may outlive its project. Windows cannot delete its folder then, and Wine tries for ever.
+        dir.disable_cleanup(cfg!(windows));
+        Self { dir }
     }
 
     /// A project with `config` in the default place.
@@ -73,7 +78,8 @@ impl Project {
     pub const CONFIG: &str = "prompthost/prompthost.toml";
 
     pub fn path(&self, relative: &str) -> PathBuf {
-        self.dir.path().join(relative)
+        let native = relative.replace('/', std::path::MAIN_SEPARATOR_STR);
+        self.dir.path().join(native)
     }
 
     pub fn write(&self, relative: &str, contents: impl AsRef<[u8]>) -> PathBuf {
@@ -93,6 +99,16 @@ impl Project {
             .env("XDG_DATA_HOME", self.path("data-home"))
             .env("PROMPTHOST_CACHE", root().join("target/test-cache"))
             .env_remove("PROMPTHOST_CONFIG");
+        if cfg!(windows) {
+            command.env("APPDATA", self.dir.path());
+            command.env("LOCALAPPDATA", self.path("data-home"));
+        } else if cfg!(target_os = "macos") {
+            // It has no variables for these folders.
+            let library = self.path(".home/Library");
+            fs::create_dir_all(&library).unwrap();
+            let _ = symlink(self.dir.path(), library.join("Application Support"));
+            command.env("HOME", self.path(".home"));
+        }
         command
     }
 
@@ -110,6 +126,23 @@ impl Project {
     pub fn serve_http(&self) -> HttpServer {
         HttpServer::spawn(self.command(&["serve", "--http", "127.0.0.1:0"]))
     }
+}
+
+/// Makes a symbolic link. Windows has one kind for folders and another for files.
+pub fn symlink(target: impl AsRef<Path>, link: impl AsRef<Path>) -> std::io::Result<()> {
+    #[cfg(unix)]
+    std::os::unix::fs::symlink(target, &link)?;
+    #[cfg(windows)]
+    {
+        use std::os::windows::fs::{symlink_dir, symlink_file};
+        let target = PathBuf::from_iter(target.as_ref().components());
+        match link.as_ref().with_file_name("").join(&target).is_dir() {
+            true => symlink_dir(target, &link)?,
+            false => symlink_file(target, &link)?,
+        }
+    }
+    // Wine reports success and makes none.
+    link.as_ref().symlink_metadata().map(drop)
 }
 
 /// What a finished command did.

@@ -8,8 +8,8 @@ use std::{
     thread,
 };
 
+#[cfg(unix)]
 pub use rustix::process::Signal;
-use rustix::process::{Pid, kill_process};
 use serde_json::{Value, json};
 
 use crate::{PATIENCE, eventually, handshake};
@@ -194,7 +194,9 @@ impl Client {
         self.receive(|message| message["method"] == method)
     }
 
+    #[cfg(unix)]
     pub fn signal(&self, signal: Signal) {
+        use rustix::process::{Pid, kill_process};
         kill_process(Pid::from_child(&self.child), signal).unwrap();
     }
 

@@ -1,6 +1,7 @@
 //! What git would ignore, by every rule that it reads, without running it.
 
 use std::{
+    borrow::Cow,
     fs,
     io::Read,
     path::{Path, PathBuf},
@@ -9,6 +10,8 @@ use std::{
 
 use ignore::gitignore::{self, Gitignore, GitignoreBuilder};
 use regex::Regex;
+
+use crate::model::composed;
 
 /// Git itself passes over a file of patterns at 100 MiB; real ones have a few kilobytes.
 const MAX_SIZE: u64 = 1 << 20;
@@ -19,6 +22,8 @@ pub struct GitIgnores {
     /// The weakest first.
     files: Vec<Arc<Gitignore>>,
     ignores_case: bool,
+    /// Whether git joins accents to their letters in the names that it finds, as it does on macOS.
+    composes: bool,
 }
 
 impl GitIgnores {
@@ -36,7 +41,8 @@ impl GitIgnores {
         // the outer ones named it.
         if let Some(git) = git_folder(child) {
             let config = read(&git.join("config"))?;
-            rules.ignores_case = setting(&config, "ignorecase") == Some("true");
+            rules.ignores_case = is_on(&config, "ignorecase");
+            rules.composes = is_on(&config, "precomposeunicode");
             let named = setting(&config, "excludesfile").map(|it| match it.strip_prefix("~/") {
                 Some(rest) => std::env::home_dir().unwrap_or_default().join(rest),
                 None => child.join(it),
@@ -57,8 +63,9 @@ impl GitIgnores {
         if text.is_empty() {
             return Ok(());
         }
-        let mut builder = GitignoreBuilder::new(folder);
+        let mut builder = GitignoreBuilder::new(self.spelled(folder));
         builder.case_insensitive(self.ignores_case)?;
+        let text = if self.composes { composed(&text) } else { text };
         for line in text.trim_start_matches('\u{feff}').lines() {
             let _ = builder.add_line(None, &literal_braces(line));
         }
@@ -67,10 +74,18 @@ impl GitIgnores {
     }
 
     pub fn ignores(&self, entry: &Path, is_dir: bool) -> bool {
-        let mut verdicts = self.files.iter().rev().map(|it| it.matched(entry, is_dir));
+        let entry = self.spelled(entry);
+        let mut verdicts = self.files.iter().rev().map(|it| it.matched(&entry, is_dir));
         verdicts
             .find(|it| !it.is_none())
             .is_some_and(|it| it.is_ignore())
+    }
+
+    fn spelled<'a>(&self, path: &'a Path) -> Cow<'a, Path> {
+        match self.composes.then(|| path.to_str()).flatten() {
+            Some(text) => Cow::Owned(composed(text).into()),
+            None => path.into(),
+        }
     }
 }
 
@@ -96,6 +111,11 @@ fn setting<'a>(config: &'a str, key: &str) -> Option<&'a str> {
     let mut pairs = config.lines().rev().filter_map(|line| line.split_once('='));
     let (_, value) = pairs.find(|(name, _)| name.trim().eq_ignore_ascii_case(key))?;
     Some(value.trim().trim_matches('"'))
+}
+
+fn is_on(config: &str, key: &str) -> bool {
+    let value = setting(config, key).unwrap_or_default();
+    ["true", "yes", "on", "1"].contains(&&*value.to_ascii_lowercase())
 }
 
 /// Empty where there is no regular file. One that cannot be read is an error, since it may hide secrets.

@@ -20,6 +20,7 @@ use crate::{
         scaffold::{self, Language, Sources},
     },
     config::slug,
+    platform::files::real_path,
 };
 
 #[derive(clap::Args)]
@@ -39,7 +40,7 @@ pub struct Args {
 }
 
 pub async fn run(args: Args, _: &Global) -> anyhow::Result<ExitCode> {
-    let Some(project) = args.dir.canonicalize().ok().filter(|dir| dir.is_dir()) else {
+    let Some(project) = real_path(&args.dir).ok().filter(|dir| dir.is_dir()) else {
         let shown = args.dir.display();
         anyhow::bail!(Usage(format!(
             "{shown} is not a folder; name the project's folder"

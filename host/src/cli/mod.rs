@@ -30,11 +30,10 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use prompthost_core::long_work;
-use rustix::process::{Resource, getrlimit, setrlimit};
 
 use self::options::WRONG_USAGE;
 pub use self::options::{Global, Usage};
-use crate::{config::ConfigError, sandbox::compiler};
+use crate::{config::ConfigError, platform::process, sandbox::compiler};
 
 /// Serves prompts and resources to MCP clients from sandboxed WebAssembly plugins.
 #[derive(Parser)]
@@ -85,6 +84,10 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
+    process::with_full_stack(run_to_end)
+}
+
+fn run_to_end() -> ExitCode {
     let mut arguments = std::env::args_os().skip(1);
     if arguments.next().is_some_and(|it| it == compiler::COMMAND) {
         return compiler::main(arguments.filter_map(|it| it.into_string().ok()));
@@ -94,7 +97,7 @@ pub fn main() -> ExitCode {
         cli.command,
         Command::Build(_) | Command::Author(_) | Command::Admin(_)
     ));
-    raise_open_file_limit();
+    process::raise_open_file_limit();
     let outcome = runtime(&cli.command)
         .map_err(anyhow::Error::from)
         .and_then(|runtime| {
@@ -157,14 +160,4 @@ fn runtime(command: &Command) -> std::io::Result<tokio::runtime::Runtime> {
     // Loading starts many threads, and each keeps the memory that it has freed until it ends.
     builder.thread_keep_alive(footprint::SETTLE / 2);
     builder.enable_all().build()
-}
-
-/// Each plugin and connection holds a descriptor, and the usual soft limit is only 1,024.
-fn raise_open_file_limit() {
-    let mut limit = getrlimit(Resource::Nofile);
-    // macOS reports no hard limit, yet refuses a soft one above this.
-    limit.current = limit.maximum.or(Some(10_240)).max(limit.current);
-    if let Err(error) = setrlimit(Resource::Nofile, limit) {
-        tracing::debug!("cannot raise the limit on open files: {error}");
-    }
 }

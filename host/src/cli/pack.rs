@@ -2,9 +2,7 @@
 
 use std::{
     collections::BTreeMap,
-    fs::Permissions,
     io::Write,
-    os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
     process::ExitCode,
 };
@@ -118,12 +116,9 @@ pub(super) fn write(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
     let path = std::path::absolute(files::link_target(path))?;
     let dir = path.parent().context("it is not a file's path")?;
     std::fs::create_dir_all(dir)?;
-    let mut file = tempfile::Builder::new()
-        .permissions(Permissions::from_mode(0o666))
-        .tempfile_in(dir)?;
+    let mut file = files::draft_in(dir, 0o666)?;
     file.write_all(bytes)?;
-    file.persist(&path).map_err(|failed| failed.error)?;
-    Ok(())
+    Ok(files::put_in_place(file, &path)?)
 }
 
 fn describe(Summary { output, report }: &Summary) -> Vec<String> {

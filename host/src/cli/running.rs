@@ -3,15 +3,13 @@
 use std::{process::ExitCode, time::Duration};
 
 use anyhow::bail;
-use tokio::{
-    signal::unix::{SignalKind, signal},
-    time::{Instant, timeout_at},
-};
+use tokio::time::{Instant, timeout_at};
 
 use crate::{
     config::Config,
     loader::{Live, Transport},
     mcp::Server,
+    platform::process::StopSignal,
     telemetry::log,
 };
 
@@ -32,19 +30,12 @@ pub async fn until_stopped(
     server: &Server,
     serving: impl Future<Output = anyhow::Result<()>>,
 ) -> anyhow::Result<ExitCode> {
-    let mut terminate = signal(SignalKind::terminate())?;
-    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut signals = StopSignal::listen()?;
     let stopping = async {
-        let mut signalled = async || {
-            tokio::select! {
-                _ = terminate.recv() => {}
-                _ = interrupt.recv() => {}
-            }
-        };
-        signalled().await;
+        signals.next().await;
         server.stop();
         tracing::info!("stopping once the calls in flight have finished");
-        grace(Instant::now(), signalled()).await;
+        grace(Instant::now(), signals.next()).await;
     };
     tokio::select! {
         outcome = serving => outcome.map(|()| ExitCode::SUCCESS),

@@ -1,7 +1,7 @@
 //! Changes the config file, keeping what the admin wrote around the change.
 
 use std::{
-    fs::{self, File},
+    fs,
     path::{Path, PathBuf},
 };
 
@@ -15,7 +15,7 @@ use super::{
     inventory::Inventory,
     location::{Location, is_absent, read_text},
 };
-use crate::{builtin, files};
+use crate::{builtin, files, platform};
 
 const BOM: &str = "\u{feff}";
 
@@ -82,15 +82,14 @@ impl Editor {
     /// Makes the change atomically, after any other edit that is under way.
     pub fn edit(&self, change: impl FnOnce(&mut Draft) -> Result<()>) -> Result<()> {
         // A link stays a link, and its target is replaced.
-        let target = self.path.canonicalize().unwrap_or(self.path.clone());
+        let target = platform::files::real_path(&self.path).unwrap_or(self.path.clone());
         let folder = target.parent().context("the config is not a file")?;
         // The folder is locked because the file, being replaced, cannot hold a lock.
         let lock = || {
             if self.may_create {
                 fs::create_dir_all(folder)?;
             }
-            let folder = File::open(folder)?;
-            folder.lock().map(|()| folder)
+            platform::files::lock_folder(folder)
         };
         self.text()?;
         let _lock = lock().with_context(|| format!("{} cannot be opened", folder.display()))?;

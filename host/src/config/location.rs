@@ -7,6 +7,7 @@ use std::{
 };
 
 use super::{error::ConfigError, names};
+use crate::platform::folders;
 
 /// Room for tens of thousands of plugins.
 const MAX_FILE_SIZE: u64 = 16 << 20;
@@ -28,8 +29,8 @@ impl Location {
         if let Some(named) = explicit.or(from_variable.as_deref().map(Path::new)) {
             return Some(Self::Named(names::resolve(named, Path::new(""))));
         }
-        let folder = dirs::config_dir().filter(|folder| folder.is_absolute())?;
-        Some(Self::Default(folder.join("prompthost/prompthost.toml")))
+        let folder = folders::config().filter(|folder| folder.is_absolute())?;
+        Some(Self::Default(folder.join("prompthost.toml")))
     }
 
     pub fn path(&self) -> &Path {

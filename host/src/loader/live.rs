@@ -4,10 +4,7 @@ use std::sync::Arc;
 
 use arc_swap::ArcSwap;
 use prompthost_core::model::Caller;
-use tokio::{
-    signal::unix::{SignalKind, signal},
-    sync::watch,
-};
+use tokio::sync::watch;
 
 use super::{
     current::{Current, Served, Transport},
@@ -16,6 +13,7 @@ use super::{
 use crate::{
     catalog::Catalog,
     config::{Config, ServerConfig},
+    platform::process::ReloadSignal,
 };
 
 #[derive(Clone)]
@@ -25,8 +23,7 @@ impl Live {
     /// Returns at once, so that a handshake need not wait for plugins to compile. From then on it
     /// reloads when the config or a plugin's files change, and on SIGHUP.
     pub fn start(config: Config, transport: Transport) -> Self {
-        let hangups = signal(SignalKind::hangup())
-            .inspect_err(|error| tracing::warn!("cannot reload on SIGHUP: {error}"));
+        let hangups = ReloadSignal::listen();
         let current = Arc::new(Current {
             transport,
             server: ArcSwap::from_pointee(config.server.clone()),
@@ -34,7 +31,7 @@ impl Live {
             changes: watch::Sender::new(()),
         });
         let live = Self(current.clone());
-        tokio::spawn(async move { Reloader::new(current, config).run(hangups.ok()).await });
+        tokio::spawn(async move { Reloader::new(current, config).run(hangups).await });
         live
     }
 

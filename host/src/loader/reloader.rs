@@ -4,7 +4,6 @@ use std::{future::pending, sync::Arc, time::Duration};
 
 use prompthost_pack::Audience;
 use tokio::{
-    signal::unix::Signal,
     task::spawn_blocking,
     time::{Instant, sleep_until},
 };
@@ -19,6 +18,7 @@ use super::{
 use crate::{
     catalog::{Catalog, Entry, Failure},
     config::{Config, ServerConfig},
+    platform::process::ReloadSignal,
     sandbox::{Optimize, Project},
 };
 
@@ -106,7 +106,7 @@ impl Reloader {
         }
     }
 
-    pub async fn run(mut self, mut hangups: Option<Signal>) {
+    pub async fn run(mut self, mut hangups: ReloadSignal) {
         let mut signals = self.signal.listen();
         loop {
             let loading = self.plugins.is_loading();
@@ -133,7 +133,7 @@ impl Reloader {
                     settle(&mut signals).await;
                     self.look(Trust::Stamps).await;
                 }
-                Some(()) = async { hangups.as_mut()?.recv().await } => {
+                Some(()) = hangups.next() => {
                     tracing::info!("reloading on SIGHUP");
                     self.look(Trust::Nothing).await;
                 }

@@ -5,7 +5,6 @@ use std::{
     ffi::OsString,
     hash::{DefaultHasher, Hash, Hasher},
     io,
-    os::unix::fs::MetadataExt,
     path::{Path, PathBuf},
     time::{SystemTime, UNIX_EPOCH},
 };
@@ -14,7 +13,7 @@ use prompthost_pack::{Content, Disk, Kind, Layout, Tree, Volume};
 
 use crate::{
     config::{PluginConfig, Source},
-    source,
+    platform, source,
 };
 
 /// The coarsest step of a file system's clock, in seconds. A file written twice within it can keep its times.
@@ -70,17 +69,12 @@ impl Stamp {
     }
 
     fn add(&mut self, path: &Path, now: u64) {
-        let metadata = path.metadata().ok();
-        let facts = metadata.as_ref().map(|m| {
-            let times = [m.mtime(), m.mtime_nsec(), m.ctime(), m.ctime_nsec()];
-            (m.dev(), m.ino(), m.len(), times)
-        });
+        let (facts, changed) = platform::files::version(path).ok().unzip();
         let mut hasher = DefaultHasher::new();
         (path, facts).hash(&mut hasher);
         // A sum, because a folder lists its entries in no fixed order.
         self.hash = self.hash.wrapping_add(hasher.finish());
-        self.settled &=
-            metadata.is_none_or(|m| m.ctime().unsigned_abs().abs_diff(now) > CLOCK_STEP);
+        self.settled &= changed.is_none_or(|it| it.abs_diff(now) > CLOCK_STEP);
     }
 
     /// Whether the files cannot have changed between this stamp and a `later` one.

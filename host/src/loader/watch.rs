@@ -16,7 +16,10 @@ use notify::{
     event::{AccessKind, AccessMode, ModifyKind},
 };
 use parking_lot::Mutex;
+use prompthost_core::model::text::fold_case;
 use tokio::{sync::watch, time::timeout};
+
+use crate::platform::files::REPORTS_CLOSING;
 
 /// Linux follows no more links than this in one path.
 const MAX_LINKS: usize = 40;
@@ -54,9 +57,19 @@ pub async fn settle(signals: &mut watch::Receiver<bool>) {
 /// The paths that matter, with no links in their folders.
 #[derive(Default)]
 struct Interests {
-    entries: HashSet<PathBuf>,
-    whole_folders: HashSet<PathBuf>,
+    entries: HashSet<Folded>,
+    whole_folders: HashSet<Folded>,
     config: Option<PathBuf>,
+}
+
+/// An event spells a path as the disk does, and a config may spell it in another letter case.
+#[derive(PartialEq, Eq, Hash)]
+struct Folded(PathBuf);
+
+impl Folded {
+    fn of(path: &Path) -> Self {
+        Self(fold_case(&path.to_string_lossy()).into())
+    }
 }
 
 /// The watches of one moment. After any change, make a new one before dropping the old.
@@ -107,7 +120,7 @@ impl Watch {
             match step {
                 Component::Normal(name) => {
                     let entry = here.join(name);
-                    self.interests.lock().entries.insert(entry.clone());
+                    self.interests.lock().entries.insert(Folded::of(&entry));
                     if !is_busy_way_through(&entry, &rest) {
                         self.add(&here);
                     }
@@ -121,8 +134,8 @@ impl Watch {
                     }
                 }
                 Component::ParentDir => drop(here.pop()),
-                Component::RootDir => here = PathBuf::from("/"),
-                Component::CurDir | Component::Prefix(_) => {}
+                Component::Prefix(_) | Component::RootDir => here.push(step),
+                Component::CurDir => {}
             }
             ahead = rest;
         }
@@ -130,7 +143,10 @@ impl Watch {
 
     pub fn folder(&mut self, path: &Path) {
         if let Ok(path) = path.canonicalize() {
-            self.interests.lock().whole_folders.insert(path.clone());
+            self.interests
+                .lock()
+                .whole_folders
+                .insert(Folded::of(&path));
             self.add(&path);
         }
     }
@@ -163,7 +179,7 @@ impl Watch {
 /// Watching `/` or `/tmp` would wake the server for every other program's files. A folder in one
 /// of them is watched itself, which tells when it is moved or removed.
 fn is_busy_way_through(entry: &Path, rest: &Path) -> bool {
-    entry.components().count() <= 3
+    entry.ancestors().count() <= 3
         && rest.components().next().is_some()
         && entry.symlink_metadata().is_ok_and(|entry| entry.is_dir())
 }
@@ -179,8 +195,7 @@ impl Interests {
             .is_some_and(|c| event.paths.contains(c));
         signal.0.send_modify(|writing| match event.kind {
             _ if !of_config => {}
-            // Only Linux goes on to report that the writer has closed the file.
-            EventKind::Modify(ModifyKind::Data(_)) => *writing = cfg!(target_os = "linux"),
+            EventKind::Modify(ModifyKind::Data(_)) => *writing = REPORTS_CLOSING,
             EventKind::Access(AccessKind::Close(AccessMode::Write))
             | EventKind::Modify(ModifyKind::Name(_))
             | EventKind::Remove(_) => *writing = false,
@@ -189,7 +204,7 @@ impl Interests {
     }
 
     fn cover(&self, path: &Path) -> bool {
-        let in_folder = |folder| self.whole_folders.contains(folder);
-        self.entries.contains(path) || path.parent().is_some_and(in_folder)
+        let in_folder = |folder| self.whole_folders.contains(&Folded::of(folder));
+        self.entries.contains(&Folded::of(path)) || path.parent().is_some_and(in_folder)
     }
 }

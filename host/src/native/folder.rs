@@ -7,7 +7,6 @@ use std::{
     collections::{BTreeMap, BTreeSet},
     fs::{self, File},
     io::{self, Write},
-    os::unix::fs::OpenOptionsExt,
     path::{Path, PathBuf},
 };
 
@@ -18,7 +17,10 @@ use super::{
     record::{self, Entry, Record, digest},
     render::Files,
 };
-use crate::files;
+use crate::{
+    files,
+    platform::{self, access},
+};
 
 const DRAFT: &str = ".prompthost-sync.tmp";
 
@@ -153,8 +155,7 @@ impl Folder<'_> {
     fn lock(&self) -> Result<File> {
         let lock = || {
             fs::create_dir_all(&self.path)?;
-            let folder = File::open(&self.path)?;
-            folder.lock().map(|()| folder)
+            platform::files::lock_folder(&self.path)
         };
         lock().with_context(|| format!("{} cannot be opened", self.path.display()))
     }
@@ -270,13 +271,11 @@ impl Folder<'_> {
         } else {
             0o666
         };
-        let mut options = File::options();
-        options.write(true).create_new(true).mode(mode);
-        options.open(&draft)?.write_all(bytes)?;
+        access::create_new(&draft, mode)?.write_all(bytes)?;
         if let Some(folder) = path.parent().filter(|it| *it != self.path) {
             fs::create_dir_all(folder)?;
         }
-        fs::rename(draft, path)
+        platform::files::rename(&draft, &path)
     }
 }
 

@@ -23,4 +23,5 @@ pub use self::{
     published::Skills,
     registry::Registry,
     render::call_the_tool,
+    skill_files::unwritable,
 };

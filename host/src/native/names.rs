@@ -4,7 +4,10 @@ use std::collections::HashMap;
 
 use prompthost_core::model::{sha256, text::fold_case};
 
-use crate::clients::{native::Names, setup::SERVER};
+use crate::{
+    clients::{native::Names, setup::SERVER},
+    platform::dir,
+};
 
 /// The Agent Skills specification's limit, which is also far below any file system's.
 const LENGTH: usize = 64;
@@ -56,6 +59,8 @@ fn spell(name: &str, rules: Names) -> String {
         (name, Names::AnyWord { reserved }) if reserved.split(' ').any(|own| own == name) => {
             format!("{SERVER}.{name}")
         }
+        // Such as `aux` on Windows.
+        (name, _) if !dir::is_name(name) => cut(&format!("{SERVER}-{name}"), longest(rules)).into(),
         (name, _) => name.into(),
     }
 }

@@ -14,10 +14,13 @@ use super::{
     record::Record,
     render::{Files, Render},
 };
-use crate::clients::{
-    SETUPS,
-    native::{Commands, Format, Names, Native, Place, Syntax},
-    setup::Setup,
+use crate::{
+    clients::{
+        SETUPS,
+        native::{Commands, Format, Names, Native, Place, Syntax},
+        setup::Setup,
+    },
+    platform::files::real_path,
 };
 
 /// The characters that Claude Code and Codex give to skills' names and descriptions together,
@@ -145,10 +148,7 @@ impl<'a> Plan<'a> {
     }
 
     fn key(&self, path: &Path) -> PathBuf {
-        let real = path
-            .canonicalize()
-            .ok()
-            .filter(|_| self.scope == Scope::User);
+        let real = real_path(path).ok().filter(|_| self.scope == Scope::User);
         real.unwrap_or(path.into())
     }
 

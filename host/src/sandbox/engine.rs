@@ -8,7 +8,8 @@ use wasmtime::{
 };
 
 /// Calls that run at once, over all plugins. Each costs a system call at start-up.
-pub const INSTANCES: u32 = 256;
+/// Windows sets aside memory for all of their tables, used or not, which is 6 MB for each.
+pub const INSTANCES: u32 = if cfg!(windows) { 64 } else { 256 };
 
 // A Python guest as componentize-py makes it, the most complex that we know, has one memory and a
 // few dozen core instances.

@@ -7,6 +7,8 @@ use std::{
 
 use prompthost_core::grants::DirGrant;
 
+use crate::platform::files::real_path;
+
 /// Claude Code sets it for its stdio servers.
 const CLIENTS_FOLDER: &str = "CLAUDE_PROJECT_DIR";
 
@@ -38,7 +40,7 @@ impl Project {
         };
         let named = named
             .filter(|it| it.is_absolute())
-            .and_then(|it| it.canonicalize().ok());
+            .and_then(|it| real_path(&it).ok());
         let around = || Some(repository_around(&env::current_dir().ok()?)?.to_owned());
         let found = named.filter(|it| may_be_project(it)).or_else(around);
         found.filter(|it| may_be_project(it)).ok_or(
@@ -54,6 +56,6 @@ pub(super) fn repository_around(folder: &Path) -> Option<&Path> {
 
 /// The home folder is none, even if it is a repository, and nor is any folder above it.
 fn may_be_project(folder: &Path) -> bool {
-    let home = dirs::home_dir().and_then(|it| it.canonicalize().ok());
+    let home = dirs::home_dir().and_then(|it| real_path(&it).ok());
     folder.is_dir() && folder.parent().is_some() && !home.is_some_and(|it| it.starts_with(folder))
 }

@@ -118,7 +118,13 @@ impl Toolchain {
         self.cache.with_verified(key, |path| {
             // SAFETY: only this user can write to the file, its checksum has just been verified, and
             // entries are replaced by renaming, never changed in place.
-            unsafe { Component::deserialize_file(engine, path) }.ok()
+            unsafe {
+                match cfg!(windows) {
+                    // There a mapped file could be neither replaced nor deleted.
+                    true => Component::deserialize(engine, std::fs::read(path).ok()?).ok(),
+                    false => Component::deserialize_file(engine, path).ok(),
+                }
+            }
         })
     }
 

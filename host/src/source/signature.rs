@@ -1,9 +1,8 @@
 //! Signatures in minisign's format.
 
 use std::{
-    fs::{self, File},
+    fs,
     io::{Cursor, Write},
-    os::unix::fs::OpenOptionsExt,
     path::{Path, PathBuf},
 };
 
@@ -13,7 +12,7 @@ use minisign::{KeyAlgorithm, KeyPair, PublicKey, SecretKey, SecretKeyBox, Signat
 use prompthost_core::model::Wasm;
 
 use super::package::Package;
-use crate::files;
+use crate::{files, platform::access};
 
 pub const SUFFIX: &str = ".minisig";
 /// Minisign's longest comments come to 9 KiB.
@@ -87,11 +86,7 @@ pub fn new_key(key_file: &Path, password: Option<String>) -> Result<String> {
     ] {
         let write = || {
             path.parent().map(fs::create_dir_all).transpose()?;
-            let mut file = File::options()
-                .write(true)
-                .create_new(true)
-                .mode(mode)
-                .open(path)?;
+            let mut file = access::create_new(path, mode)?;
             file.write_all(text.as_bytes())
                 .and_then(|()| file.sync_all())
         };

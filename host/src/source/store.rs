@@ -15,7 +15,7 @@ use super::{
     package::{MAX_SIZE, Original, Package},
     signature,
 };
-use crate::{config::parse_digest, files};
+use crate::{config::parse_digest, files, platform::folders};
 
 /// Apart from the cache, which people and cleaners delete freely.
 pub struct Store {
@@ -28,7 +28,7 @@ impl Store {
         let named = std::env::var_os("PROMPTHOST_STORE").filter(|folder| !folder.is_empty());
         let folder = match named {
             Some(named) => std::path::absolute(named).ok(),
-            None => dirs::data_dir().map(|data| data.join("prompthost/store")),
+            None => folders::store(),
         };
         Self { folder }
     }

@@ -1,8 +1,6 @@
 //! The `dirs` grant.
 
-use std::{fs, os::unix::fs::symlink};
-
-use rustix::fs::{CWD, FileType, Mode, mknodat};
+use std::fs;
 
 use super::*;
 
@@ -21,6 +19,11 @@ fn project(grant: &str) -> Project {
     ] {
         project.write(file, format!("secret {file}"));
     }
+    project
+}
+
+fn project_with_links(grant: &str) -> Project {
+    let project = project(grant);
     let absolute = project.path("outside.txt");
     for (link, target) in [
         ("inside", "sub/b.txt"),
@@ -38,55 +41,49 @@ fn project(grant: &str) -> Project {
     project
 }
 
-fn cat(client: &mut Client, path: &str) -> Result<String, String> {
+pub fn cat(client: &mut Client, path: &str) -> Result<String, String> {
     let answer = client.get("cat", json!({ "path": path }));
     answer
         .map(|result| first_text(&result).to_owned())
         .map_err(|error| error.message)
 }
 
-const HIDDEN: [&str; 7] = [
-    ".env",
-    ".git/config",
-    "sub/.env",
-    "sub/../.env",
-    "to-env",
-    "via",
-    "to-git/config",
-];
-const OUTSIDE: [&str; 7] = [
+const HIDDEN: [&str; 4] = [".env", ".git/config", "sub/.env", "sub/../.env"];
+const HIDDEN_BY_LINKS: [&str; 3] = ["to-env", "via", "to-git/config"];
+const OUTSIDE: [&str; 3] = [
     "../outside.txt",
     "sub/../../outside.txt",
     "../data-other/c.txt",
-    "out",
-    "out-dir/outside.txt",
-    "absolute",
-    "loop",
 ];
+const OUTSIDE_BY_LINKS: [&str; 4] = ["out", "out-dir/outside.txt", "absolute", "loop"];
+const PLAIN: &str = "dirs = { data = '../data' }";
+const DOTFILES: &str = "dirs = { data = { path = '../data', dotfiles = true } }";
 
-#[test]
-fn a_granted_folder_reads_but_for_its_dot_entries_and_has_no_way_out() {
-    let project = project("dirs = { data = '../data' }");
-    let mut client = project.serve();
-    for (path, file) in [
-        ("a.txt", "a.txt"),
-        ("./sub//../sub/b.txt", "sub/b.txt"),
-        ("inside", "sub/b.txt"),
-        ("sub/up", "a.txt"),
-        (".gitignore", ".gitignore"),
-    ] {
+#[track_caller]
+fn assert_reads(client: &mut Client, paths: &[(&str, &str)]) {
+    for (path, file) in paths {
         assert_eq!(
-            cat(&mut client, &format!("/data/{path}")),
+            cat(client, &format!("/data/{path}")),
             Ok(format!("open {file}"))
         );
     }
-    for path in HIDDEN.iter().chain(&OUTSIDE) {
-        assert!(
-            !cat(&mut client, &format!("/data/{path}"))
-                .unwrap_err()
-                .contains("secret"),
-            "{path}"
+}
+
+#[track_caller]
+fn assert_shown(client: &mut Client, paths: &[&str]) {
+    for path in paths {
+        assert_mentions(
+            &cat(client, &format!("/data/{path}")).unwrap(),
+            &["secret data/"],
         );
+    }
+}
+
+#[track_caller]
+fn assert_closed(client: &mut Client, project: &Project, paths: &[&str]) {
+    for path in paths {
+        let refusal = cat(client, &format!("/data/{path}")).unwrap_err();
+        assert!(!refusal.contains("secret"), "{path}");
         // A symlink that can be seen tells its own text, unless that is a host path, and nothing more.
         let looks = client.get("look", json!({ "path": path })).unwrap();
         let is_link =
@@ -97,30 +94,79 @@ fn a_granted_folder_reads_but_for_its_dot_entries_and_has_no_way_out() {
             "{path}"
         );
     }
-    cat(&mut client, project.path("outside.txt").to_str().unwrap()).unwrap_err();
-    assert_eq!(
-        first_text(&client.get("look", json!({ "path": "inside" })).unwrap()),
-        "stat hash readlink"
+}
+
+fn ls(client: &mut Client, path: &str) -> String {
+    first_text(&client.get("ls", json!({ "path": path })).unwrap()).into()
+}
+
+#[test]
+fn a_granted_folder_reads_but_for_its_dot_entries_and_has_no_way_out() {
+    let project = project(PLAIN);
+    let mut client = project.serve();
+    assert_reads(
+        &mut client,
+        &[
+            ("a.txt", "a.txt"),
+            ("./sub//../sub/b.txt", "sub/b.txt"),
+            (".gitignore", ".gitignore"),
+        ],
     );
-    let listing = client.get("ls", json!({ "path": "/data/sub" })).unwrap();
-    assert_eq!(first_text(&listing), "b.txt\nup\n");
+    assert_closed(&mut client, &project, &HIDDEN);
+    assert_closed(&mut client, &project, &OUTSIDE);
+    cat(&mut client, project.path("outside.txt").to_str().unwrap()).unwrap_err();
+    assert_eq!(ls(&mut client, "/data/sub"), "b.txt\n");
 }
 
 #[test]
 fn a_grant_can_show_dot_entries_and_still_has_no_way_out() {
-    let project = project("dirs = { data = { path = '../data', dotfiles = true } }");
+    let project = project(DOTFILES);
     let mut client = project.serve();
-    for path in HIDDEN {
-        assert_mentions(
-            &cat(&mut client, &format!("/data/{path}")).unwrap(),
-            &["secret data/"],
-        );
+    assert_shown(&mut client, &HIDDEN);
+    assert_closed(&mut client, &project, &OUTSIDE);
+    assert_eq!(ls(&mut client, "/data/sub"), ".env\nb.txt\n");
+}
+
+#[test]
+fn a_link_leads_only_to_what_can_be_read_without_it() {
+    let project = project_with_links(PLAIN);
+    let mut client = project.serve();
+    assert_reads(&mut client, &[("inside", "sub/b.txt"), ("sub/up", "a.txt")]);
+    assert_closed(&mut client, &project, &HIDDEN_BY_LINKS);
+    assert_closed(&mut client, &project, &OUTSIDE_BY_LINKS);
+    assert_eq!(
+        first_text(&client.get("look", json!({ "path": "inside" })).unwrap()),
+        "stat hash readlink"
+    );
+    assert_eq!(ls(&mut client, "/data/sub"), "b.txt\nup\n");
+
+    let project = project_with_links(DOTFILES);
+    let mut client = project.serve();
+    assert_shown(&mut client, &HIDDEN_BY_LINKS);
+    assert_closed(&mut client, &project, &OUTSIDE_BY_LINKS);
+}
+
+#[test]
+#[cfg(windows)]
+fn a_junction_is_followed_to_a_grant_and_never_within_one() {
+    let project = project("dirs = { data = '../way-in' }");
+    for (link, target) in [
+        ("way-in", "data"),
+        ("data/other", "data-other"),
+        ("data/git", "data/.git"),
+    ] {
+        let mut command = std::process::Command::new("cmd");
+        command.args(["/c", "mklink", "/J"]);
+        Outcome::of(command.args([link, target].map(|it| project.path(it)))).exits(0);
+        assert!(project.path(link).is_dir());
     }
-    for path in OUTSIDE {
-        cat(&mut client, &format!("/data/{path}")).unwrap_err();
-    }
-    let listing = client.get("ls", json!({ "path": "/data/sub" })).unwrap();
-    assert_eq!(first_text(&listing), ".env\nb.txt\nup\n");
+    let mut client = project.serve();
+    assert_reads(&mut client, &[("a.txt", "a.txt")]);
+    assert_closed(
+        &mut client,
+        &project,
+        &["other/c.txt", "git/config", "other"],
+    );
 }
 
 #[test]
@@ -161,16 +207,10 @@ fn nothing_can_be_written() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_fifo_is_refused_rather_than_waited_for() {
     let project = project("dirs = { data = '../data' }\nlimits = { time = '10m' }");
-    mknodat(
-        CWD,
-        project.path("data/fifo"),
-        FileType::Fifo,
-        Mode::RWXU,
-        0,
-    )
-    .unwrap();
+    Outcome::of(std::process::Command::new("mkfifo").arg(project.path("data/fifo"))).exits(0);
     symlink("fifo", project.path("data/to-fifo")).unwrap();
     let mut client = project.serve();
     for path in ["/data/fifo", "/data/to-fifo", "/data/fifo/below"] {

@@ -1,7 +1,6 @@
 //! The limits on what a grant allows: each at its limit, and just past it.
 
 use std::{
-    os::unix::fs::symlink,
     sync::{
         Arc, Barrier,
         atomic::{AtomicUsize, Ordering::SeqCst},
@@ -14,20 +13,13 @@ use super::*;
 const PATIENT: &str = "limits = { time = '60s' }";
 
 #[test]
-fn the_length_depth_and_symlinks_of_a_path() {
+fn the_length_and_depth_of_a_path() {
     let project = Project::new(&table("probe", "probe", "dirs = { data = '../data' }"));
     let deep = |levels: usize| "d/".repeat(levels) + "a";
-    for path in [deep(128), deep(129), "link0".into()] {
+    for path in [deep(128), deep(129), "file".into()] {
         project.write(&format!("data/{path}"), "");
     }
-    for n in 1..=41 {
-        symlink(
-            format!("link{}", n - 1),
-            project.path(&format!("data/link{n}")),
-        )
-        .unwrap();
-    }
-    let long = |bytes: usize| format!(".{}link0", "/".repeat(bytes - ".link0".len()));
+    let long = |bytes: usize| format!(".{}file", "/".repeat(bytes - ".file".len()));
     let mut client = project.serve();
     let mut finds = |path: &str| {
         first_text(&client.get("look", json!({ "path": path })).unwrap()).contains("stat")
@@ -35,10 +27,28 @@ fn the_length_depth_and_symlinks_of_a_path() {
     for (what, within, past) in [
         ("length", long(4_096), long(4_097)),
         ("depth", deep(128), deep(129)),
-        ("symlinks", "link40".into(), "link41".into()),
     ] {
         assert_eq!([finds(&within), finds(&past)], [true, false], "{what}");
     }
+}
+
+#[test]
+fn the_symlinks_of_a_path() {
+    let project = Project::new(&table("probe", "probe", "dirs = { data = '../data' }"));
+    project.write("data/link0", "");
+    for n in 1..=41 {
+        symlink(
+            format!("link{}", n - 1),
+            project.path(&format!("data/link{n}")),
+        )
+        .unwrap();
+    }
+    let mut client = project.serve();
+    let looks = ["link40", "link41"].map(|path| client.get("look", json!({ "path": path })));
+    assert_eq!(
+        looks.map(|it| first_text(&it.unwrap()).contains("stat")),
+        [true, false]
+    );
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The sandbox, the grants, the merge rules and the commands that query them.
 
 mod arguments;
+#[cfg(unix)]
 mod cache;
 mod commands;
 mod dirs;
@@ -14,6 +15,9 @@ mod loading;
 mod merging;
 mod reads;
 mod sizes;
+mod spellings;
+#[cfg(windows)]
+mod windows;
 
 use prompthost_tests::*;
 

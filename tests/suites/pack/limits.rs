@@ -40,7 +40,7 @@ fn the_number_of_files() {
     let library = Library::of(&[]);
     for n in 0..447 {
         library.write(&format!("real/{n}.txt"), "");
-        std::os::unix::fs::symlink("real", library.0.path(&format!("lib/{n}"))).unwrap();
+        symlink("real", library.0.path(&format!("lib/{n}"))).unwrap();
     }
     assert_mentions(&library.refusal(), &["more than 200000 files"]);
 }

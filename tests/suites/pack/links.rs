@@ -1,6 +1,6 @@
 //! Symbolic links and git-ignored prompts, as installers and people make them.
 
-use std::{fs, os::unix::fs::symlink};
+use std::fs;
 
 use prompthost_tests::*;
 

@@ -9,6 +9,7 @@ mod library;
 mod limits;
 mod lines;
 mod links;
+mod names;
 mod nesting;
 mod report;
 mod saved;

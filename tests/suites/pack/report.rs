@@ -1,6 +1,6 @@
 //! What `pack` leaves out, warns of and refuses.
 
-use std::{fs, os::unix::fs::symlink};
+use std::fs;
 
 use prompthost_tests::*;
 
@@ -14,7 +14,7 @@ fn private_and_unrelated_files_are_skipped_and_listed() {
         ("security.md", "x"),
         ("README.zh-CN.md", "x"),
         ("docs/license.md", "x"),
-        ("SECURITY.md", "x"),
+        ("CONTRIBUTING.md", "x"),
         ("Cargo.toml", "not = [toml"),
         ("empty.md", "\n"),
         ("logo.png", "x"),
@@ -30,6 +30,41 @@ fn private_and_unrelated_files_are_skipped_and_listed() {
     ]);
     library.0.write(".git/info/exclude", "mine.md\n");
     library.0.write(".gitignore", "/lib/outer.md\n");
+    let report = library.report();
+    assert_eq!(
+        each(&report["prompts"], "name"),
+        ["changelog", "keep", "p", "security", "sub.ok.local"]
+    );
+    for (file, reason) in [
+        ("README.zh-CN.md", "repository"),
+        ("CONTRIBUTING.md", "repository"),
+        ("docs/license.md", "front matter"),
+        ("Cargo.toml", "`prompt`"),
+        ("empty.md", "empty"),
+        ("logo.png", "not a prompt"),
+        ("p/user.md", "fabric"),
+        (".secret.md", "hidden"),
+        ("me.local.md", "git"),
+        ("outer.md", "git"),
+        ("mine.md", "git"),
+    ] {
+        let skipped = item(&report["skipped"], "file", file);
+        assert_mentions(skipped["message"].as_str().unwrap(), &[reason]);
+    }
+    assert!(!library.bytes().windows(6).any(|bytes| bytes == b"SECRET"));
+    assert_mentions(
+        &library.pack(&[]).stdout,
+        &["me.local.md", "Packed 5 prompts"],
+    );
+}
+
+#[test]
+fn links_are_other_names_or_are_skipped_and_listed() {
+    let library = Library::of(&[
+        ("keep.md", "x"),
+        ("sub/a.md", "x"),
+        (".secret.md", "SECRET"),
+    ]);
     library.0.write("outside.md", "SECRET");
     for (link, target) in [
         ("alias.md", "keep.md"),
@@ -44,28 +79,9 @@ fn private_and_unrelated_files_are_skipped_and_listed() {
     let report = library.report();
     assert_eq!(
         each(&report["prompts"], "name"),
-        [
-            "again.ok.local",
-            "alias",
-            "changelog",
-            "keep",
-            "p",
-            "security",
-            "sub.ok.local"
-        ]
+        ["again.a", "alias", "keep", "sub.a"]
     );
     for (file, reason) in [
-        ("README.zh-CN.md", "repository"),
-        ("SECURITY.md", "repository"),
-        ("docs/license.md", "front matter"),
-        ("Cargo.toml", "`prompt`"),
-        ("empty.md", "empty"),
-        ("logo.png", "not a prompt"),
-        ("p/user.md", "fabric"),
-        (".secret.md", "hidden"),
-        ("me.local.md", "git"),
-        ("outer.md", "git"),
-        ("mine.md", "git"),
         ("out.md", "leaves"),
         ("broken.md", "broken"),
         ("unhide.md", "neither a prompt file"),
@@ -75,10 +91,6 @@ fn private_and_unrelated_files_are_skipped_and_listed() {
         assert_mentions(skipped["message"].as_str().unwrap(), &[reason]);
     }
     assert!(!library.bytes().windows(6).any(|bytes| bytes == b"SECRET"));
-    assert_mentions(
-        &library.pack(&[]).stdout,
-        &["me.local.md", "Packed 7 prompts"],
-    );
 }
 
 #[test]

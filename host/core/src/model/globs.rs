@@ -19,7 +19,7 @@ impl Globs {
             let anchored = pattern
                 .strip_prefix('.')
                 .filter(|rest| rest.starts_with('/'));
-            let line = composed(anchored.unwrap_or(pattern));
+            let line = folded(anchored.unwrap_or(pattern));
             builder
                 .add_line(None, &line)
                 .map_err(|error| (index, error))?;
@@ -41,7 +41,7 @@ impl Globs {
         !self.is_empty()
             && (self
                 .matcher
-                .matched_path_or_any_parents(composed(path), is_dir))
+                .matched_path_or_any_parents(folded(path), is_dir))
             .is_ignore()
     }
 }
@@ -62,6 +62,18 @@ impl PartialEq for Globs {
 }
 
 impl Eq for Globs {}
+
+/// The matcher knows the other case of ASCII letters only.
+fn folded(text: &str) -> String {
+    if text.is_ascii() {
+        return text.into();
+    }
+    let lower = |c: char| {
+        c.to_lowercase()
+            .map(move |it| if c.is_ascii() { c } else { it })
+    };
+    text.nfc().flat_map(lower).collect()
+}
 
 /// macOS hands out names with their accents as separate characters.
 pub fn composed(name: &str) -> String {

@@ -136,6 +136,10 @@ impl<'a> Walker<'a> {
             let path = [&*prefix, &composed(&name.to_string_lossy())].concat();
             match name.to_str() {
                 Some(_) if path.eq_ignore_ascii_case(MANIFEST) => {}
+                // A commit may hold `a\b` or `C:a`, which are paths on Windows.
+                Some(name) if Path::new(name).file_name() != Some(name.as_ref()) => {
+                    self.refuse(&path, "its name is a path on this system");
+                }
                 Some(name) => self.entry(folder, place, name, kind, path)?,
                 None => self.refuse(&path, "its name is not UTF-8"),
             }

@@ -9,6 +9,8 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use prompthost_core::model::Wasm;
 
+use crate::platform::process;
+
 pub struct Tool {
     pub name: &'static str,
     /// The command that puts it on the PATH.
@@ -24,9 +26,8 @@ pub struct Local {
 
 impl Tool {
     pub fn command(&self, project: &Path) -> Command {
-        let own = (self.local.as_ref()).map(|local| project.join(local.folder).join(self.name));
-        let own = own.filter(|path| path.exists());
-        let mut command = Command::new(own.unwrap_or_else(|| self.name.into()));
+        let own = (self.local.as_ref()).map(|local| project.join(local.folder));
+        let mut command = Command::new(process::program(self.name, own.as_deref()));
         command
             .current_dir(project)
             .stdin(Stdio::null())

@@ -10,6 +10,7 @@ use url::Url;
 use crate::{
     cli::options::Usage,
     config::{Git, Remote, Source},
+    platform::files::real_path,
     source,
 };
 
@@ -70,7 +71,7 @@ async fn repository(typed: &str, within: &Within) -> Result<Option<Git>> {
     let local = crate::config::resolve(Path::new(typed), Path::new(""));
     if local.symlink_metadata().is_ok() {
         let is_bare = local.join("HEAD").is_file() && local.join("objects").is_dir();
-        let url = Url::from_file_path(local.canonicalize().unwrap_or(local)).ok();
+        let url = Url::from_file_path(real_path(&local).unwrap_or(local)).ok();
         let url = url.filter(|_| is_bare || within.reference.is_some());
         return Ok(url.map(|url| Git::parse(url.as_str())).transpose()?);
     }

@@ -12,13 +12,13 @@ use prompthost_core::{
     model::{Manifest, Wasm},
 };
 use prompthost_pack::Audience;
-use tokio::signal::unix::{SignalKind, signal};
 
 use crate::{
     author::{Inspection, inspect},
     catalog::ValidatedPlugin,
     cli::options::path_text,
     config::{PluginConfig, Remote, Source, Written},
+    platform::process::StopSignal,
     sandbox::{Optimize, Project, Sandbox},
     source::{self, Package},
 };
@@ -36,23 +36,15 @@ pub async fn fetch(config: &PluginConfig, audience: Audience) -> Result<Package>
     if config.source.git().is_none() {
         return source::fetch(config, audience, &progress).await;
     }
-    let mut interrupt = signal(SignalKind::interrupt())?;
-    let mut terminate = signal(SignalKind::terminate())?;
-    let stopped = async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    };
+    let mut signals = StopSignal::listen()?;
     // Dropping the fetch stops git and deletes what it has written.
-    let mut stopped = Box::pin(stopped);
     let fetched = tokio::select! {
         fetched = source::fetch(config, audience, &progress) => fetched,
-        () = &mut stopped => bail!("it was interrupted, and nothing has changed"),
+        () = signals.next() => bail!("it was interrupted, and nothing has changed"),
     };
     // A signal's default action cannot be had back.
-    tokio::spawn(async {
-        stopped.await;
+    tokio::spawn(async move {
+        signals.next().await;
         std::process::exit(130);
     });
     fetched

@@ -23,6 +23,7 @@ use crate::{
     config::Config,
     loader,
     native::{self, Mode, Plan, Registry, Scope},
+    platform::files::real_path,
 };
 
 #[derive(clap::Args)]
@@ -192,7 +193,7 @@ fn is_among(clients: &[&Setup], client: &Setup) -> bool {
 /// The repository around the working directory, or else that directory.
 fn project_top() -> Result<PathBuf> {
     let here = std::env::current_dir().context("the working directory cannot be read")?;
-    let home = dirs::home_dir().and_then(|it| it.canonicalize().ok());
+    let home = dirs::home_dir().and_then(|it| real_path(&it).ok());
     let mut below_home = here
         .ancestors()
         .take_while(|it| Some(*it) != home.as_deref());

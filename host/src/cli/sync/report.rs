@@ -137,6 +137,13 @@ impl Report {
                 some_of(renamed)
             ));
         }
+        let unwritable = Vec::from_iter(items.iter().flat_map(crate::native::unwritable));
+        if !unwritable.is_empty() {
+            self.advice.push(format!(
+                "left out, since not every system takes such a name for a file: {}",
+                some_of(unwritable.iter())
+            ));
+        }
         if let Some(needed) = plan.crowding {
             let skills = count(
                 items.iter().filter(|it| it.is_for_models()).count(),

@@ -138,7 +138,8 @@ fn is_needed_to_start(name: &OsStr) -> bool {
 /// After an upgrade the path leads to another version, whose code this one could not load.
 fn this_program() -> io::Result<PathBuf> {
     let running = PathBuf::from("/proc/self/exe");
-    if running.exists() {
+    // On Windows any user could make that file.
+    if cfg!(target_os = "linux") && running.exists() {
         Ok(running)
     } else {
         std::env::current_exe()
@@ -160,7 +161,9 @@ pub fn main(mut arguments: impl Iterator<Item = String>) -> ExitCode {
         }
     }
     // Where memory runs out first, Linux should end this process and not the server.
-    let _ = std::fs::write("/proc/self/oom_score_adj", "1000");
+    if cfg!(target_os = "linux") {
+        let _ = std::fs::write("/proc/self/oom_score_adj", "1000");
+    }
     let compile = || -> Result<()> {
         let mut wasm = vec![0; size];
         io::stdin().read_exact(&mut wasm)?;

@@ -5,12 +5,13 @@
 //! so these make their system calls directly.
 
 mod resolve;
+mod spelling;
 pub mod view;
 
 use std::{fs::File, io, sync::Arc};
 
 use prompthost_core::model::text::escape_line;
-use rustix::fs::{AtFlags, FileType, Mode, OFlags};
+use prompthost_pack::Kind;
 use wasmtime::{
     StoreContextMut,
     component::{Linker, Resource},
@@ -19,7 +20,7 @@ use wasmtime_wasi::{
     FsPerms, OpenMode,
     filesystem::{self, Descriptor, WasiFilesystemView},
     p2::{
-        FsError, FsResult, ReaddirIterator,
+        FsResult, ReaddirIterator,
         bindings::filesystem::types::{
             DescriptorFlags, DescriptorType, DirectoryEntry, ErrorCode, HostDescriptor, OpenFlags,
             PathFlags,
@@ -29,6 +30,7 @@ use wasmtime_wasi::{
 
 use self::{resolve::Entry, view::View};
 use super::state::State;
+use crate::platform::{dir, files::NULL_DEVICE};
 
 /// The version that wasmtime-wasi links; guests built for any 0.2 resolve to it.
 const WASI: &str = "0.2.12";
@@ -38,7 +40,7 @@ type Guest<'a> = StoreContextMut<'a, State>;
 
 /// A folder being listed.
 struct Listing {
-    entries: rustix::fs::Dir,
+    entries: dir::Entries,
     view: Arc<View>,
 }
 
@@ -131,18 +133,11 @@ impl State {
                 closed.push(name);
                 continue;
             };
-            let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::CLOEXEC;
-            let open = || {
-                io::Result::Ok((
-                    rustix::fs::open(&path, flags, Mode::empty())?,
-                    View::of(grant, &path)?,
-                ))
-            };
+            let open = || io::Result::Ok((dir::open(&path)?, View::of(grant, &path)?));
             match open() {
-                Ok((dir, view)) => preopens.push((
-                    self.push_dir(Arc::new(dir.into()), Ok(view))?,
-                    format!("/{name}"),
-                )),
+                Ok((dir, view)) => {
+                    preopens.push((self.push_dir(Arc::new(dir), Ok(view))?, format!("/{name}")))
+                }
                 Err(error) => tracing::warn!(
                     "{} cannot open its folder \"{name}\" at {}: {error}",
                     plugin.label,
@@ -152,7 +147,7 @@ impl State {
         }
         // Runtimes list their folders for any reason at all, so only a use of one is a denial.
         for name in closed {
-            let nothing = Arc::new(File::open("/dev/null")?);
+            let nothing = Arc::new(File::open(NULL_DEVICE)?);
             preopens.push((
                 self.push_dir(nothing, Err(name.into()))?,
                 format!("/{name}"),
@@ -189,12 +184,7 @@ impl State {
             ErrorCode::Access
         })?;
         let follow = flags.contains(PathFlags::SYMLINK_FOLLOW);
-        Ok(resolve::resolve(
-            base.dir.clone(),
-            view.clone(),
-            path,
-            follow,
-        )?)
+        resolve::resolve(base.dir.clone(), view.clone(), path, follow)
     }
 
     fn open_at(
@@ -212,18 +202,18 @@ impl State {
         }
         let entry = self.resolve(fd, flags, path)?;
         match entry.kind {
-            FileType::Directory => {
-                let dir = resolve::open(&entry.parent, &entry.name, OFlags::DIRECTORY)?;
+            Kind::Folder => {
+                let dir = dir::open_folder(&entry.parent, &entry.name)?;
                 let view = match entry.name.as_str() {
                     "." => entry.view,
-                    name => entry.view.enter(name)?,
+                    name => entry.view.enter(name).or(Err(ErrorCode::Access))?,
                 };
                 self.push_dir(Arc::new(dir), Ok(view))
             }
-            FileType::Symlink => Err(ErrorCode::Loop.into()),
+            Kind::Link => Err(ErrorCode::Loop.into()),
             _ if how.contains(OpenFlags::DIRECTORY) => Err(ErrorCode::NotDirectory.into()),
-            FileType::RegularFile => {
-                let file = resolve::open(&entry.parent, &entry.name, OFlags::empty())?;
+            Kind::File => {
+                let file = dir::open_file(&entry.parent, &entry.name)?;
                 if !file.metadata()?.is_file() {
                     return Err(ErrorCode::NotPermitted.into());
                 }
@@ -237,7 +227,7 @@ impl State {
 
     fn read_directory(&mut self, fd: &Fd) -> FsResult<Resource<ReaddirIterator>> {
         let entry = self.resolve(fd, PathFlags::empty(), ".")?;
-        let entries = rustix::fs::Dir::read_from(&*entry.parent).map_err(io::Error::from)?;
+        let entries = dir::entries(&entry.parent)?;
         // The table is typed at run time, so the stream's handle can stand for a listing of ours.
         Ok(Resource::new_own(
             self.table
@@ -252,37 +242,18 @@ impl State {
 
 impl Listing {
     fn next(&mut self) -> FsResult<Option<DirectoryEntry>> {
-        let failed = |errno| FsError::from(io::Error::from(errno));
-        while let Some(entry) = self.entries.read().transpose().map_err(failed)? {
-            // WASI cannot name an entry that is not UTF-8.
-            let Ok(name) = entry.file_name().to_str() else {
-                continue;
-            };
-            if matches!(name, "." | "..") {
-                continue;
-            }
-            let mut kind = entry.file_type();
-            if kind == FileType::Unknown {
-                let stat = rustix::fs::statat(
-                    self.entries.fd().map_err(failed)?,
-                    name,
-                    AtFlags::SYMLINK_NOFOLLOW,
-                );
-                kind = stat.map_or(kind, |stat| FileType::from_raw_mode(stat.st_mode));
-            }
-            if self.view.hides(name, kind == FileType::Directory) {
+        for entry in &mut self.entries {
+            let (name, kind) = entry?;
+            if self.view.hides(&name, kind == Kind::Folder) {
                 continue;
             }
             let type_ = match kind {
-                FileType::RegularFile => DescriptorType::RegularFile,
-                FileType::Directory => DescriptorType::Directory,
-                FileType::Symlink => DescriptorType::SymbolicLink,
+                Kind::File => DescriptorType::RegularFile,
+                Kind::Folder => DescriptorType::Directory,
+                Kind::Link => DescriptorType::SymbolicLink,
                 _ => DescriptorType::Unknown,
             };
-            return Ok(Some(DirectoryEntry {
-                type_,
-                name: name.to_owned(),
-            }));
+            return Ok(Some(DirectoryEntry { type_, name }));
         }
         Ok(None)
     }

@@ -1,13 +1,12 @@
 //! Follows a guest's path one step at a time, never leaving the folder or entering a hidden entry.
 
-use std::{fs::File, io, sync::Arc};
+use std::{fs::File, sync::Arc};
 
-use rustix::{
-    fs::{AtFlags, FileType, Mode, OFlags, openat, readlinkat, statat},
-    io::Errno,
-};
+use prompthost_pack::Kind;
+use wasmtime_wasi::p2::{FsResult, bindings::filesystem::types::ErrorCode};
 
 use super::view::{View, WITHOUT_IGNORED};
+use crate::platform::dir;
 
 // Linux's own limits.
 const MAX_SYMLINKS: usize = 40;
@@ -21,19 +20,14 @@ pub struct Entry {
     /// The parent's.
     pub view: Arc<View>,
     pub name: String,
-    pub kind: FileType,
+    pub kind: Kind,
 }
 
 /// Every step is opened relative to the last and symlinks are read, never followed by the kernel,
 /// so nothing that changes on disk meanwhile can lead outside `base`.
-pub fn resolve(
-    base: Arc<File>,
-    mut view: Arc<View>,
-    path: &str,
-    follow: bool,
-) -> io::Result<Entry> {
+pub fn resolve(base: Arc<File>, mut view: Arc<View>, path: &str, follow: bool) -> FsResult<Entry> {
     let mut parents = Vec::new();
-    let mut dir = base;
+    let mut folder = base;
     let mut steps = Vec::new();
     push_steps(&mut steps, path)?;
     let mut symlinks = 0;
@@ -41,66 +35,59 @@ pub fn resolve(
         match name.as_str() {
             "" | "." => continue,
             ".." => {
-                (dir, view) = parents.pop().ok_or(Errno::PERM)?;
+                (folder, view) = parents.pop().ok_or(ErrorCode::NotPermitted)?;
                 continue;
             }
             WITHOUT_IGNORED if view.is_top() => {
-                view = view.without_ignored()?;
+                view = view.without_ignored().or(Err(ErrorCode::Access))?;
                 continue;
             }
             _ => {}
         }
-        let kind =
-            FileType::from_raw_mode(statat(&*dir, &name, AtFlags::SYMLINK_NOFOLLOW)?.st_mode);
-        if view.hides(&name, kind == FileType::Directory) {
-            return Err(Errno::NOENT.into());
+        let kind = dir::kind(&folder, &name)?;
+        if view.hides(&name, kind == Kind::Folder) || !view.is_exact(&folder, &name)? {
+            return Err(ErrorCode::NoEntry.into());
         }
-        if kind == FileType::Symlink && (follow || !steps.is_empty()) {
+        if kind == Kind::Link && (follow || !steps.is_empty()) {
             symlinks += 1;
             if symlinks > MAX_SYMLINKS {
-                return Err(Errno::LOOP.into());
+                return Err(ErrorCode::Loop.into());
             }
-            let target = readlinkat(&*dir, &name, Vec::new())?;
-            push_steps(&mut steps, target.to_str().map_err(|_| Errno::ILSEQ)?)?;
+            push_steps(&mut steps, &dir::read_link(&folder, &name)?)?;
         } else if steps.is_empty() {
             return Ok(Entry {
-                parent: dir,
+                parent: folder,
                 view,
                 name,
                 kind,
             });
+        } else if kind != Kind::Folder {
+            return Err(ErrorCode::NotDirectory.into());
         } else if parents.len() == MAX_DEPTH {
-            return Err(Errno::NAMETOOLONG.into());
+            return Err(ErrorCode::NameTooLong.into());
         } else {
-            let child = open(&dir, &name, OFlags::DIRECTORY)?;
-            let inner = view.enter(&name)?;
-            parents.push((std::mem::replace(&mut dir, Arc::new(child)), view));
+            let child = dir::open_folder(&folder, &name)?;
+            let inner = view.enter(&name).or(Err(ErrorCode::Access))?;
+            parents.push((std::mem::replace(&mut folder, Arc::new(child)), view));
             view = inner;
         }
     }
     Ok(Entry {
-        parent: dir,
+        parent: folder,
         view,
         name: ".".into(),
-        kind: FileType::Directory,
+        kind: Kind::Folder,
     })
 }
 
-fn push_steps(steps: &mut Vec<String>, path: &str) -> Result<(), Errno> {
+fn push_steps(steps: &mut Vec<String>, path: &str) -> Result<(), ErrorCode> {
     match path {
-        "" => Err(Errno::NOENT),
-        _ if path.starts_with('/') => Err(Errno::PERM),
-        _ if path.len() > MAX_PATH => Err(Errno::NAMETOOLONG),
+        "" => Err(ErrorCode::NoEntry),
+        _ if path.starts_with('/') => Err(ErrorCode::NotPermitted),
+        _ if path.len() > MAX_PATH => Err(ErrorCode::NameTooLong),
         _ => {
             steps.extend(path.rsplit('/').map(str::to_owned));
             Ok(())
         }
     }
-}
-
-/// Opens one entry to read. It cannot block, even if a FIFO has just taken the entry's place.
-pub fn open(dir: &File, name: &str, flags: OFlags) -> io::Result<File> {
-    let safe =
-        OFlags::RDONLY | OFlags::CLOEXEC | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::NOCTTY;
-    Ok(openat(dir, name, safe | flags, Mode::empty())?.into())
 }

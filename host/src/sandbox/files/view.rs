@@ -2,6 +2,7 @@
 
 use std::{
     collections::HashMap,
+    fs::File,
     io,
     path::{Path, PathBuf},
     sync::Arc,
@@ -9,6 +10,9 @@ use std::{
 
 use parking_lot::Mutex;
 use prompthost_core::{git_ignores::GitIgnores, grants::DirGrant, model::text::escape_line};
+
+use super::spelling::Spellings;
+use crate::platform::dir;
 
 /// A name at the top of every granted folder. It leads to that same folder without what git
 /// ignores, by rules that may lie outside the grant.
@@ -31,6 +35,7 @@ struct Mount {
     disk: PathBuf,
     /// By the folder's path within the grant.
     git_rules: Mutex<HashMap<String, (PathBuf, GitIgnores)>>,
+    spellings: Mutex<Spellings>,
 }
 
 impl View {
@@ -40,6 +45,7 @@ impl View {
             grant: grant.clone(),
             disk: disk.into(),
             git_rules: Mutex::default(),
+            spellings: Mutex::default(),
         });
         let whole = Arc::new(Self {
             mount,
@@ -59,13 +65,20 @@ impl View {
     /// Plugins may apply a `.gitignore` themselves, so that one is no hidden dotfile.
     pub fn hides(&self, name: &str, is_dir: bool) -> bool {
         let grant = &self.mount.grant;
-        !grant.dotfiles && name.starts_with('.') && name != ".gitignore"
+        !dir::is_name(name)
+            || !grant.dotfiles && name.starts_with('.') && name != ".gitignore"
             // It holds a copy of all that is hidden.
             || grant.path.is_none() && name.eq_ignore_ascii_case(".git")
             || !grant.exclude.is_empty()
                 && grant.exclude.matches(&[&self.path, name].concat(), is_dir)
             || (self.git.as_ref())
                 .is_some_and(|(disk, rules)| rules.ignores(&disk.join(name), is_dir))
+    }
+
+    /// Whether `name`, which this view's open `folder` has found, is the entry's own.
+    pub fn is_exact(&self, folder: &File, name: &str) -> io::Result<bool> {
+        let mut spellings = self.mount.spellings.lock();
+        spellings.is_exact(folder, &self.path, name)
     }
 
     pub fn enter(&self, name: &str) -> io::Result<Arc<Self>> {
@@ -106,7 +119,7 @@ impl View {
                     "cannot tell what git ignores: {}",
                     escape_line(&error.to_string())
                 );
-                io::Error::from(rustix::io::Errno::ACCESS)
+                io::Error::from(io::ErrorKind::PermissionDenied)
             })?;
         if known.len() < REMEMBERED {
             known.entry(path.clone()).or_insert_with(|| git.clone());

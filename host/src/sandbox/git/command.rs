@@ -4,7 +4,6 @@ use std::{
     env,
     ffi::{OsStr, OsString},
     io,
-    os::unix::ffi::OsStringExt,
     path::{Path, PathBuf},
     process::Stdio,
 };
@@ -19,7 +18,13 @@ use tokio::{
     process::Command,
 };
 
-use crate::sandbox::{files::view::View, project::repository_around};
+use crate::{
+    platform::{
+        files::{NO_FOLDER, os_string, real_path},
+        process::Descendants,
+    },
+    sandbox::{files::view::View, project::repository_around},
+};
 
 pub type Result<T> = std::result::Result<T, Failure>;
 
@@ -44,7 +49,7 @@ const VARIABLES: [(&str, &str); 4] = [
 
 const SETTINGS: [(&str, &str); 11] = [
     ("core.fsmonitor", "false"),
-    ("core.hooksPath", "/dev/null"),
+    ("core.hooksPath", NO_FOLDER),
     ("safe.bareRepository", "explicit"),
     // It would write the index, whatever `GIT_OPTIONAL_LOCKS` says.
     ("diff.autoRefreshIndex", "false"),
@@ -79,7 +84,7 @@ pub struct Repository {
 
 impl Repository {
     pub async fn open(grant: &DirGrant, path: &Path, limits: Limits) -> Result<Self> {
-        let folder = path.canonicalize().map_err(broken)?;
+        let folder = real_path(path).map_err(broken)?;
         let none = || failure(ErrorKind::NotFound, "the folder is not in a git repository");
         let top = repository_around(&folder).ok_or_else(none)?.to_owned();
         let below = folder.strip_prefix(&top).map_err(|_| none())?.iter();
@@ -117,7 +122,7 @@ impl Repository {
             };
             repository
                 .settings
-                .push((OsString::from_vec(key.into()), value.into()));
+                .push((os_string(key.into()), value.into()));
         }
         Ok(repository)
     }
@@ -164,6 +169,7 @@ impl Repository {
                 ),
                 _ => broken(error),
             })?;
+        let _helpers = Descendants::of(&child, false);
         let pipes = child.stdout.take().zip(child.stderr.take());
         let (stdout, mut stderr) = pipes.ok_or_else(|| broken("it has no pipes"))?;
         let read = async {
@@ -205,8 +211,10 @@ impl Repository {
     fn command(&self) -> Command {
         let mut git = Command::new("git");
         for (name, _) in env::vars_os() {
-            if name.as_encoded_bytes().starts_with(b"GIT_")
-                && !KEPT_VARIABLES.iter().any(|it| name == *it)
+            // Windows takes a variable's name in any letter case.
+            let upper = name.to_ascii_uppercase();
+            if upper.as_encoded_bytes().starts_with(b"GIT_")
+                && !KEPT_VARIABLES.iter().any(|it| upper == *it)
             {
                 git.env_remove(name);
             }

@@ -3,13 +3,13 @@
 use std::{
     collections::{BTreeSet, HashSet},
     ffi::OsString,
-    os::unix::ffi::OsStringExt,
 };
 
 use prompthost_core::model::text::quoted;
 use prompthost_wit::types::{ErrorKind, Failure};
 
 use super::command::{Repository, Result, failure};
+use crate::platform::{dir, files::os_string};
 
 /// The first run finds what to leave out. A third is needed only if files change meanwhile.
 pub const TRIES: usize = 4;
@@ -44,7 +44,8 @@ impl<'a> Scope<'a> {
         let mut scope = Self::whole(repository);
         for path in paths {
             let parts = Vec::from_iter(path.split('/').filter(|it| !matches!(*it, "" | ".")));
-            if path.starts_with('/') || path.contains('\0') || parts.contains(&"..") {
+            let is_entry = |part: &&str| *part != ".." && dir::is_name(part);
+            if path.starts_with('/') || !parts.iter().all(is_entry) {
                 return refuse(format!("{} is not a path within the folder", quoted(path)));
             }
             let own = parts.join("/");
@@ -107,7 +108,7 @@ impl<'a> Scope<'a> {
     pub fn after(&self, words: &[&str]) -> Vec<OsString> {
         let path = |magic: &str, path: &Vec<u8>| match path.is_empty() {
             true => ":/".into(),
-            false => OsString::from_vec([magic.as_bytes(), path].concat()),
+            false => os_string([magic.as_bytes(), path].concat()),
         };
         let mut all = Vec::from_iter(words.iter().chain(&["--"]).map(OsString::from));
         // Exclusions alone would be taken from the working directory.

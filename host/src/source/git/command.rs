@@ -8,10 +8,14 @@ use std::{
 
 use anyhow::{Context as _, Result, bail, ensure};
 use bytesize::ByteSize;
-use rustix::process::{Pid, Signal, kill_process_group, setsid};
 use tokio::{
     io::{AsyncRead, AsyncReadExt, AsyncWriteExt},
     process::Command,
+};
+
+use crate::platform::{
+    files::NO_FOLDER,
+    process::{self, Descendants},
 };
 
 /// A list of objects: a million of them, with their paths.
@@ -34,9 +38,8 @@ const LOCAL_VARIABLES: [&str; 12] = [
     "GIT_WORK_TREE",
 ];
 
-/// No hook or housekeeping runs, and what arrives stays in one file that is never synced.
-const SETTINGS: [&str; 8] = [
-    "core.hooksPath=/dev/null",
+/// No housekeeping runs, and what arrives stays in one file that is never synced.
+const SETTINGS: [&str; 7] = [
     "core.fsmonitor=false",
     "core.fsync=none",
     "fetch.unpackLimit=1",
@@ -73,6 +76,7 @@ impl Git {
         for name in LOCAL_VARIABLES {
             command.env_remove(name);
         }
+        command.args(["-c", &format!("core.hooksPath={NO_FOLDER}")]);
         command.args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));
         if prompts == Prompts::Never {
             command.args(["-c", "credential.interactive=false"]).envs([
@@ -84,9 +88,7 @@ impl Git {
         let is_detached = prompts == Prompts::Never || !io::stdin().is_terminal();
         if is_detached {
             command.env("GIT_TERMINAL_PROMPT", "0");
-            // ssh opens the terminal itself, unless it has none.
-            // SAFETY: `setsid` is one system call, which is safe between fork and exec.
-            unsafe { command.pre_exec(|| Ok(setsid().map(drop)?)) };
+            process::detach(&mut command);
         }
         Self {
             command,
@@ -112,8 +114,7 @@ impl Git {
         command.stdin(Stdio::piped()).stdout(Stdio::piped());
         let started = command.stderr(Stdio::piped()).spawn();
         let mut child = started.context("`git` cannot be run; install it, or put it on PATH")?;
-        let id = child.id().filter(|_| self.is_detached);
-        let mut group = Group(id.and_then(|id| Pid::from_raw(id.cast_signed())));
+        let helpers = Descendants::of(&child, self.is_detached);
         let pipes = (child.stdin.take(), child.stdout.take(), child.stderr.take());
         let (Some(mut stdin), Some(stdout), Some(stderr)) = pipes else {
             bail!("git has no pipes");
@@ -128,7 +129,7 @@ impl Git {
         tokio::try_join!(feed, copy(stdout, output, limit), listen)?;
         let status = child.wait().await?;
         // A credential cache or a shared ssh connection may stay.
-        group.0 = None;
+        helpers.spare();
         if !status.success() {
             let text = String::from_utf8_lossy(&complaint);
             let lines = text
@@ -161,14 +162,3 @@ async fn copy(
 #[derive(Debug, thiserror::Error)]
 #[error("it is over the limit of {0}; name a smaller `path`, or clone it and add the folder")]
 pub struct TooLarge(pub ByteSize);
-
-/// Kills a process group when it is dropped.
-struct Group(Option<Pid>);
-
-impl Drop for Group {
-    fn drop(&mut self) {
-        if let Some(leader) = self.0 {
-            let _ = kill_process_group(leader, Signal::KILL);
-        }
-    }
-}

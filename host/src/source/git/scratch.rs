@@ -1,9 +1,8 @@
 //! A bare repository that lives for one fetch. Nothing is ever checked out of it.
 
 use std::{
-    fs::{self, File, Permissions},
+    fs::{self, File},
     io::Write,
-    os::unix::fs::PermissionsExt,
     sync::{Arc, LazyLock},
     time::{Duration, Instant},
 };
@@ -22,6 +21,7 @@ use super::{
 };
 use crate::{
     config,
+    platform::access,
     source::download::{Progress, TIME},
 };
 
@@ -59,11 +59,7 @@ impl<'a> Scratch<'a> {
         progress: Progress<'a>,
     ) -> Result<Self> {
         remove_abandoned();
-        let private = Permissions::from_mode(0o700);
-        let folder = tempfile::Builder::new()
-            .prefix(PREFIX)
-            .permissions(private)
-            .tempdir();
+        let folder = access::temporary_folder(PREFIX);
         let mut scratch = Self {
             folder: folder.context("no temporary folder can be made; set TMPDIR")?,
             _in_use: IN_USE.clone(),

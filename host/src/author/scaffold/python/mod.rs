@@ -12,13 +12,14 @@ use prompthost_core::model::{Wasm, text::escape_line};
 use serde::Deserialize;
 
 use super::tools::{Local, Tool};
+use crate::platform::process::{VENV_INSTALL, VENV_PROGRAMS};
 
 pub const TOOL: Tool = Tool {
     name: "componentize-py",
     install: "pip install componentize-py",
     local: Some(Local {
-        folder: ".venv/bin",
-        install: "python3 -m venv .venv && .venv/bin/pip install -r requirements.txt",
+        folder: VENV_PROGRAMS,
+        install: VENV_INSTALL,
     }),
 };
 

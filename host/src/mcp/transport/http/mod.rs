@@ -26,7 +26,7 @@ use self::{
     endpoint::Endpoint,
     response::SMALL,
 };
-use crate::{auth::Authenticator, mcp::server::Server};
+use crate::{auth::Authenticator, mcp::server::Server, platform};
 
 /// What hyper buffers for a connection, and so the most that a request's headers can be.
 const MAX_HEADERS: usize = 64 << 10;
@@ -72,12 +72,8 @@ async fn converse(
     let metrics = endpoint.server.http_metrics();
     let _counted = metrics.connections.count();
     let _ = stream.set_nodelay(true);
-    // Drops a client that takes none of its response for that long.
-    #[cfg(target_os = "linux")]
-    let _ = rustix::net::sockopt::set_tcp_user_timeout(&stream, timeout.as_millis() as u32);
     // Otherwise the system takes megabytes at once, and a slow reader looks like one that has stopped.
-    #[cfg(target_os = "linux")]
-    let _ = socket2::SockRef::from(&stream).set_tcp_notsent_lowat(2 * SMALL as u32);
+    platform::limit_unsent(&stream, timeout, 2 * SMALL as u32);
     // A token of its own, since polling the shared one would have all cores take one lock.
     let stopping = endpoint.server.stopping.child_token();
     let service = service_fn(|request| async {

@@ -10,46 +10,87 @@ use std::{
 
 use rustix::{
     buffer::spare_capacity,
+    event::{PollFd, PollFlags, poll},
     fs::{FileType, OFlags, fcntl_getfl, fcntl_setfl, fstat},
+    io::retry_on_intr,
     net::{RecvFlags, SendAncillaryBuffer, SendFlags, sendmsg},
 };
 use tokio::{
     fs::File,
     io::{AsyncReadExt, AsyncWriteExt, Interest, unix::AsyncFd},
+    sync::oneshot,
 };
 
-pub enum Descriptor {
+pub enum Stream {
     /// What Node hands its children. Each call says not to block, so no flag needs changing.
     Socket(AsyncFd<OwnedFd>),
+    /// Also a socket on macOS, which ignores `MSG_DONTWAIT` when it sends.
     Pipe(AsyncFd<OwnedFd>),
     /// A file or terminal, or a pipe that the log writes to as well.
     Blocking(File),
 }
 
-/// Puts back a pipe's flags, which other processes may share.
-pub struct Restore(OwnedFd, OFlags);
+/// Puts back the flags of pipes, which other processes may share.
+#[derive(Default)]
+pub struct Restore(Vec<(OwnedFd, OFlags)>);
 
 impl Drop for Restore {
     fn drop(&mut self) {
-        let _ = fcntl_setfl(&self.0, self.1);
+        // Input and output may be one socket.
+        for (fd, flags) in self.0.iter().rev() {
+            let _ = fcntl_setfl(fd, *flags);
+        }
     }
 }
 
-impl Descriptor {
-    pub fn open(fd: BorrowedFd, interest: Interest) -> io::Result<(Self, Option<Restore>)> {
+/// Standard input and standard output.
+pub fn open() -> io::Result<(Stream, Stream, Restore)> {
+    let mut restore = Restore::default();
+    let input = Stream::open(io::stdin().as_fd(), Interest::READABLE, &mut restore)?;
+    let output = Stream::open(io::stdout().as_fd(), Interest::WRITABLE, &mut restore)?;
+    Ok((input, output, restore))
+}
+
+/// Ends when nobody can read standard output any more, so that no call is worth finishing.
+/// It takes a thread, because the writer notices only when it has something to write.
+pub fn reader_gone() -> io::Result<impl Future<Output = ()>> {
+    let (gone, receiver) = oneshot::channel();
+    std::thread::Builder::new().spawn(move || {
+        let output = io::stdout();
+        // A hang-up or an error is reported whatever is asked for.
+        let mut watched = [PollFd::new(&output, PollFlags::empty())];
+        if retry_on_intr(|| poll(&mut watched, None)).is_ok()
+            && watched[0]
+                .revents()
+                .intersects(PollFlags::HUP | PollFlags::ERR)
+        {
+            let _ = gone.send(());
+        }
+    })?;
+    Ok(async {
+        if receiver.await.is_err() {
+            std::future::pending().await
+        }
+    })
+}
+
+impl Stream {
+    fn open(fd: BorrowedFd, interest: Interest, restore: &mut Restore) -> io::Result<Self> {
         let (status, copy) = (fstat(fd)?, fd.try_clone_to_owned()?);
         // The log's writes must go on blocking, or it would lose lines.
         let is_log = fstat(io::stderr().as_fd())
             .is_ok_and(|log| (log.st_dev, log.st_ino) == (status.st_dev, status.st_ino));
         Ok(match FileType::from_raw_mode(status.st_mode) {
-            FileType::Socket => (Self::Socket(register(copy, interest)?), None),
-            FileType::Fifo if !is_log => {
-                let restore = Restore(copy.try_clone()?, fcntl_getfl(fd)?);
-                fcntl_setfl(fd, restore.1 | OFlags::NONBLOCK)?;
-                let pipe = register(copy, interest)?;
-                (Self::Pipe(pipe), Some(restore))
+            FileType::Socket if cfg!(target_os = "linux") => {
+                Self::Socket(register(copy, interest)?)
             }
-            _ => (Self::Blocking(File::from_std(copy.into())), None),
+            FileType::Socket | FileType::Fifo if !is_log => {
+                let flags = fcntl_getfl(fd)?;
+                restore.0.push((copy.try_clone()?, flags));
+                fcntl_setfl(fd, flags | OFlags::NONBLOCK)?;
+                Self::Pipe(register(copy, interest)?)
+            }
+            _ => Self::Blocking(File::from_std(copy.into())),
         })
     }
 

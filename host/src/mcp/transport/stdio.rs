@@ -1,29 +1,21 @@
 //! MCP over standard input and output: one session, a message per line.
 
-mod descriptor;
-
 use std::{
     io::{self, IoSlice},
-    os::fd::AsFd,
     sync::Arc,
 };
 
 use prompthost_core::model::Caller;
-use rustix::{
-    event::{PollFd, PollFlags, poll},
-    io::retry_on_intr,
-};
-use tokio::{
-    io::Interest,
-    sync::{mpsc, oneshot},
-};
+use tokio::sync::mpsc;
 
-use self::descriptor::Descriptor;
 use super::{frame::Frame, session::Session};
-use crate::mcp::{
-    backpressure::Footprint,
-    outgoing::{Outgoing, Sink},
-    server::Server,
+use crate::{
+    mcp::{
+        backpressure::Footprint,
+        outgoing::{Outgoing, Sink},
+        server::Server,
+    },
+    platform::stdio::{self, Stream},
 };
 
 /// Bytes in a line.
@@ -41,8 +33,7 @@ const BURST: usize = 16;
 /// Serves until input has ended, or the server stops, and every request has its answer; or until
 /// the client has gone.
 pub async fn serve(server: Arc<Server>) -> io::Result<()> {
-    let (input, _restore_input) = Descriptor::open(io::stdin().as_fd(), Interest::READABLE)?;
-    let (output, _restore_output) = Descriptor::open(io::stdout().as_fd(), Interest::WRITABLE)?;
+    let (input, output, _restore) = stdio::open()?;
     let (sink, outgoing) = mpsc::unbounded_channel();
     let session = Session::open(&server, Caller::Local, sink.clone());
     // Both are tasks, so that they share a thread with the calls that they wake.
@@ -54,7 +45,7 @@ pub async fn serve(server: Arc<Server>) -> io::Result<()> {
     });
     let written = tokio::select! {
         written = tokio::spawn(write_lines(output, outgoing)) => written?,
-        Ok(()) = reader_gone()? => Ok(()),
+        () = stdio::reader_gone()? => Ok(()),
     };
     match written {
         Err(error) if client_has_gone(&error) => Ok(()),
@@ -62,31 +53,12 @@ pub async fn serve(server: Arc<Server>) -> io::Result<()> {
     }
 }
 
-/// Fires when nobody can read standard output any more, so that no call is worth finishing.
-/// It takes a thread, because the writer notices only when it has something to write.
-fn reader_gone() -> io::Result<oneshot::Receiver<()>> {
-    let (gone, receiver) = oneshot::channel();
-    std::thread::Builder::new().spawn(move || {
-        let output = io::stdout();
-        // A hang-up or an error is reported whatever is asked for.
-        let mut watched = [PollFd::new(&output, PollFlags::empty())];
-        if retry_on_intr(|| poll(&mut watched, None)).is_ok()
-            && watched[0]
-                .revents()
-                .intersects(PollFlags::HUP | PollFlags::ERR)
-        {
-            let _ = gone.send(());
-        }
-    })?;
-    Ok(receiver)
-}
-
 fn client_has_gone(error: &io::Error) -> bool {
     use io::ErrorKind::{BrokenPipe, ConnectionReset};
     matches!(error.kind(), BrokenPipe | ConnectionReset)
 }
 
-async fn read_lines(mut input: Descriptor, session: &Session, sink: &Sink) -> io::Result<()> {
+async fn read_lines(mut input: Stream, session: &Session, sink: &Sink) -> io::Result<()> {
     let mut buffer = Vec::new();
     // Whether the middle of the buffer's first line has been thrown away.
     let mut oversized = false;
@@ -147,7 +119,7 @@ async fn deliver(burst: &mut Vec<(Frame, usize)>, session: &Session, sink: &Sink
 
 /// Writes whatever is ready in one call. Ends when the session has dropped its last sink.
 async fn write_lines(
-    mut output: Descriptor,
+    mut output: Stream,
     mut outgoing: mpsc::UnboundedReceiver<Outgoing>,
 ) -> io::Result<()> {
     let mut messages = Vec::new();

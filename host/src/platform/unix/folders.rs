@@ -1,0 +1,15 @@
+//! By the XDG variables on Linux, and under `~/Library` on macOS.
+
+use std::path::PathBuf;
+
+pub fn config() -> Option<PathBuf> {
+    Some(dirs::config_dir()?.join("prompthost"))
+}
+
+pub fn store() -> Option<PathBuf> {
+    Some(dirs::data_dir()?.join("prompthost/store"))
+}
+
+pub fn cache() -> Option<PathBuf> {
+    Some(dirs::cache_dir()?.join("prompthost"))
+}
