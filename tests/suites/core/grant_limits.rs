@@ -12,43 +12,42 @@ use super::*;
 
 const PATIENT: &str = "limits = { time = '60s' }";
 
-#[test]
-fn the_length_and_depth_of_a_path() {
+/// Whether a plugin finds each of two paths, once `fill` has made its folder `data`.
+fn finds(paths: [String; 2], fill: impl FnOnce(&Project)) -> [bool; 2] {
     let project = Project::new(&table("probe", "probe", "dirs = { data = '../data' }"));
-    let deep = |levels: usize| "d/".repeat(levels) + "a";
-    for path in [deep(128), deep(129), "file".into()] {
-        project.write(&format!("data/{path}"), "");
-    }
-    let long = |bytes: usize| format!(".{}file", "/".repeat(bytes - ".file".len()));
+    project.write("data/link0", "");
+    fill(&project);
     let mut client = project.serve();
-    let mut finds = |path: &str| {
-        first_text(&client.get("look", json!({ "path": path })).unwrap()).contains("stat")
-    };
-    for (what, within, past) in [
-        ("length", long(4_096), long(4_097)),
-        ("depth", deep(128), deep(129)),
-    ] {
-        assert_eq!([finds(&within), finds(&past)], [true, false], "{what}");
-    }
+    let looks = paths.map(|path| client.get("look", json!({ "path": path })));
+    looks.map(|it| first_text(&it.unwrap()).contains("stat"))
+}
+
+#[test]
+fn the_length_of_a_path() {
+    let long = |bytes: usize| format!(".{}link0", "/".repeat(bytes - ".link0".len()));
+    assert_eq!(finds([4_096, 4_097].map(long), |_| {}), [true, false]);
+}
+
+#[test]
+fn the_depth_of_a_path() {
+    let paths = [128, 129].map(|levels| "d/".repeat(levels) + "a");
+    let found = finds(paths.clone(), |project| {
+        for path in paths {
+            project.write(&format!("data/{path}"), "");
+        }
+    });
+    assert_eq!(found, [true, false]);
 }
 
 #[test]
 fn the_symlinks_of_a_path() {
-    let project = Project::new(&table("probe", "probe", "dirs = { data = '../data' }"));
-    project.write("data/link0", "");
-    for n in 1..=41 {
-        symlink(
-            format!("link{}", n - 1),
-            project.path(&format!("data/link{n}")),
-        )
-        .unwrap();
-    }
-    let mut client = project.serve();
-    let looks = ["link40", "link41"].map(|path| client.get("look", json!({ "path": path })));
-    assert_eq!(
-        looks.map(|it| first_text(&it.unwrap()).contains("stat")),
-        [true, false]
-    );
+    let found = finds(["link40".into(), "link41".into()], |project| {
+        for n in 1..=41 {
+            let link = project.path(&format!("data/link{n}"));
+            symlink(format!("link{}", n - 1), link).unwrap();
+        }
+    });
+    assert_eq!(found, [true, false]);
 }
 
 #[test]

@@ -109,3 +109,16 @@ fn a_running_server_follows_an_edit_of_its_config_and_of_a_folder_in_another_let
     project.write("Single.md", "Two");
     serves("single", "Two");
 }
+
+#[test]
+fn build_runs_a_tool_that_is_a_batch_file() {
+    let project = Project::empty();
+    project.run(&["new", "p", "--lang", "typescript"]).exits(0);
+    let build = || {
+        let mut command = project.command(&["build", "p"]);
+        Outcome::of(command.env("PATH", project.path("tools"))).exits(1)
+    };
+    assert_mentions(&build().stderr, &["node is not installed"]);
+    project.write("tools/node.cmd", "@echo It ran. 1>&2\r\n@exit /b 3\r\n");
+    assert_mentions(&build().stderr, &["It ran.", "node failed"]);
+}
