@@ -9,8 +9,10 @@ use prompthost_core::{
 
 use super::{
     cases::{Cases, Snapshots},
+    failed_call::FailedCall,
     findings::Findings,
-    harness::{FailedCall, Fixtures, Harness},
+    fixtures::Fixtures,
+    harness::Harness,
     report::{Identity, Report},
     rule::Rule,
     rules::{
@@ -109,7 +111,7 @@ fn admit(
     findings: &mut Findings,
 ) -> Result<Harness, String> {
     let manifest = plugin.manifest().clone();
-    let mounted = fixtures.harness(plugin, &cases.settings);
+    let mounted = Harness::new(fixtures, plugin, &cases.settings);
     let flaw = mounted
         .as_ref()
         .err()

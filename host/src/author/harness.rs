@@ -1,232 +1,34 @@
-//! One plugin, alone in the real sandbox and catalog, with fixtures in place of folders and the network.
+//! Calls one plugin, alone in a real catalog, and notes what each call used or lacked.
 
-use std::{fmt, sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use parking_lot::Mutex;
 use prompthost_core::{
-    grants::{Grants, Limits},
+    grants::Limits,
     model::{
         Caller, Capability, Completion, Draft, Error, ErrorKind, Manifest, Object, Page, Prompt,
-        Reading, Reply, Resource, Size, Skill, Target, Values, Wasm,
+        Reading, Reply, Resource, Size, Skill, Target, Values,
         text::{quoted, shortened},
     },
     uri_template::scheme,
 };
 use tokio::time::Instant;
 
-use super::{cases::Cases, report::Usage};
+use super::{
+    failed_call::{CallResult, FailedCall, Lack, with_log},
+    fixtures::Fixtures,
+    report::Usage,
+};
 use crate::{
     catalog::{Catalog, Entry, ValidatedPlugin},
-    config::{Exposure, PluginConfig, ServerConfig, Source},
-    sandbox::{Call, Context, Plugin, PromptReply, Sandbox},
+    config::{Exposure, ServerConfig},
+    sandbox::{Call, Context, Plugin, PromptReply},
 };
 
 /// A list with more pages than this is taken to have no end.
 pub const PAGES: usize = 1_000;
 /// Nor is one with more than this in all, which is room for some 500,000 resources.
 pub const LISTED_BYTES: usize = 64 << 20;
-
-/// What stands in for the network, the admin's folders and the clock.
-#[derive(Clone)]
-pub struct Fixtures {
-    sandbox: Arc<Sandbox>,
-    grants: Grants,
-    /// The latest request that no canned reply matched.
-    unanswered: Arc<Mutex<Option<String>>>,
-}
-
-impl Fixtures {
-    pub fn new(cases: &Cases, now: Option<Duration>) -> anyhow::Result<Self> {
-        let unanswered = Arc::new(Mutex::new(None));
-        let (replies, record) = (cases.replies.clone(), unanswered.clone());
-        let respond = move |method: &http::Method, url: &url::Url, headers: &http::HeaderMap| {
-            let reply = replies.answer(method, url, headers);
-            if reply.is_none() {
-                *record.lock() = Some(format!("{method} {url}"));
-            }
-            reply
-        };
-        Ok(Self {
-            sandbox: Sandbox::with_responder(Arc::new(respond), now)?,
-            grants: Grants {
-                dirs: cases.dirs.clone(),
-                http: cases.replies.grants(),
-                embeds: Vec::new(),
-            },
-            unanswered,
-        })
-    }
-
-    /// Compiles and describes a plugin under the default limits.
-    pub async fn load(&self, name: &str, wasm: &Wasm, settings: &Object) -> anyhow::Result<Plugin> {
-        let config = PluginConfig {
-            settings: settings.clone(),
-            grants: self.grants.clone(),
-            // The sandbox is given the bytes, and never looks at the source.
-            ..PluginConfig::new(Source::Builtin(name.to_owned()))
-        };
-        self.sandbox.load(name, wasm.clone(), &config).await
-    }
-
-    /// Like [`Self::load`], but a `describe` that ran and failed gives a [`FailedCall`].
-    pub async fn describe(
-        &self,
-        name: &str,
-        wasm: &Wasm,
-        settings: &Object,
-    ) -> anyhow::Result<CallResult<Plugin>> {
-        match with_log(self.load(name, wasm, settings), |error| {
-            error.downcast_ref().map(|error: &Error| error.kind)
-        })
-        .await
-        {
-            (Ok(plugin), _) => Ok(Ok(plugin)),
-            (Err(error), log) => Ok(Err(FailedCall {
-                log,
-                ..FailedCall::from(error.downcast::<Error>()?)
-            })),
-        }
-    }
-
-    /// Fails with a [`crate::catalog::Flaw`] where the plugin, not the settings, is at fault.
-    pub fn harness(&self, plugin: Plugin, settings: &Object) -> anyhow::Result<Harness> {
-        let validated = Arc::new(ValidatedPlugin::new(plugin, settings)?);
-        let entry = Entry {
-            is_canary: false,
-            source: None,
-            fallback_cause: None,
-            account: None,
-            table: None,
-            name: validated.plugin.name().to_owned(),
-            exposure: Exposure::default(),
-            state: Ok(validated.clone()),
-        };
-        Ok(Harness {
-            catalog: Catalog::merge(vec![entry], ServerConfig::default().page_size),
-            unset: (validated.plugin.manifest().settings.iter())
-                .filter(|it| it.rules.default.is_none() && !settings.contains_key(&it.rules.name))
-                .map(|it| it.rules.name.clone())
-                .collect(),
-            validated,
-            fixtures: self.clone(),
-            usage: Mutex::default(),
-        })
-    }
-}
-
-/// A call that failed.
-#[derive(Debug, Clone)]
-pub struct FailedCall {
-    pub error: Error,
-    /// What was missing from the fixtures, if that may be the cause.
-    pub lack: Option<Lack>,
-    /// What the plugin logged as errors during the call, and printed if it crashed.
-    log: Vec<String>,
-}
-
-#[derive(Debug, Clone)]
-pub enum Lack {
-    /// With what the plugin tried, such as `read /workspace`.
-    Grant(String),
-    /// With the request's method and URL.
-    Reply(String),
-    /// With the quoted name of the setting, or of each that it may be.
-    Setting(String),
-}
-
-impl From<Error> for FailedCall {
-    fn from(Error { kind, message }: Error) -> Self {
-        // No server is running, and the log is shown beside the message.
-        let message = message.replace("; see the server's log", "");
-        Self {
-            error: Error { kind, message },
-            lack: None,
-            log: Vec::new(),
-        }
-    }
-}
-
-impl FailedCall {
-    /// For a fault that shows only across calls.
-    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Error::new(kind, message).into()
-    }
-
-    /// Whether the plugin crashed, threw, or said that it is at fault.
-    pub fn is_bug(&self) -> bool {
-        is_bug(self.error.kind)
-    }
-
-    /// Whether the plugin stopped for want of something that no other values would spare it.
-    pub fn lacks_config(&self) -> bool {
-        matches!(self.lack, Some(Lack::Grant(_) | Lack::Setting(_)))
-    }
-
-    /// For a report: the sort of failure, the cause, and below them the plugin's log.
-    pub fn explained(&self) -> String {
-        let sort = match self.error.kind {
-            _ if self.lack.is_some() => "",
-            _ if self.is_bug() => "[bug] ",
-            ErrorKind::Denied => "[denied] ",
-            ErrorKind::Unavailable => "[unavailable] ",
-            ErrorKind::Limit => "[limit] ",
-            _ => "[refused] ",
-        };
-        format!("{sort}{}", self.with_log())
-    }
-
-    /// The cause, and below it the plugin's log.
-    pub fn with_log(&self) -> String {
-        let log = self.log.iter().map(|line| format!("\n| {line}"));
-        self.to_string() + &String::from_iter(log)
-    }
-
-    /// Whether the plugin, having all that it needed, declined the values that it was given.
-    pub fn is_refusal(&self) -> bool {
-        self.lack.is_none()
-            && matches!(
-                self.error.kind,
-                ErrorKind::InvalidArgument | ErrorKind::NotFound
-            )
-    }
-}
-
-impl fmt::Display for FailedCall {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.lack {
-            None => self.error.fmt(f),
-            Some(Lack::Grant(action)) => write!(f, "it needs a grant to {action}"),
-            Some(Lack::Reply(request)) => write!(f, "no canned reply matches {request}"),
-            Some(Lack::Setting(name)) => write!(
-                f,
-                "it needs the setting {name} (`--set`, or `[settings]` in the cases file)"
-            ),
-        }
-    }
-}
-
-fn is_bug(kind: ErrorKind) -> bool {
-    matches!(kind, ErrorKind::Trap | ErrorKind::Internal)
-}
-
-/// Makes a call, and if it fails, adds what the plugin said of that.
-async fn with_log<T, E>(
-    call: impl Future<Output = Result<T, E>>,
-    kind: fn(&E) -> Option<ErrorKind>,
-) -> (Result<T, E>, Vec<String>) {
-    let recording = Plugin::record_log();
-    let result = call.await;
-    let log = match result.as_ref().err().and_then(kind) {
-        None => Vec::new(),
-        Some(kind) if is_bug(kind) || kind == ErrorKind::Limit => {
-            [recording.errors(), recording.printed()].concat()
-        }
-        Some(_) => recording.errors(),
-    };
-    (result, log)
-}
-
-pub type CallResult<T> = Result<T, FailedCall>;
 
 pub struct Harness {
     pub validated: Arc<ValidatedPlugin>,
@@ -238,6 +40,31 @@ pub struct Harness {
 }
 
 impl Harness {
+    /// Fails with a [`crate::catalog::Flaw`] where the plugin, not the settings, is at fault.
+    pub fn new(fixtures: &Fixtures, plugin: Plugin, settings: &Object) -> anyhow::Result<Self> {
+        let validated = Arc::new(ValidatedPlugin::new(plugin, settings)?);
+        let entry = Entry {
+            is_canary: false,
+            source: None,
+            fallback_cause: None,
+            account: None,
+            table: None,
+            name: validated.plugin.name().to_owned(),
+            exposure: Exposure::default(),
+            state: Ok(validated.clone()),
+        };
+        Ok(Self {
+            catalog: Catalog::merge(vec![entry], ServerConfig::default().page_size),
+            unset: (validated.plugin.manifest().settings.iter())
+                .filter(|it| it.rules.default.is_none() && !settings.contains_key(&it.rules.name))
+                .map(|it| it.rules.name.clone())
+                .collect(),
+            validated,
+            fixtures: fixtures.clone(),
+            usage: Mutex::default(),
+        })
+    }
+
     pub fn manifest(&self) -> &Manifest {
         self.validated.plugin.manifest()
     }
@@ -407,7 +234,7 @@ impl Harness {
         let start = Instant::now();
         let (result, log) = with_log(call, |error| Some(error.kind)).await;
         let plugin = &self.validated.plugin;
-        let unanswered = self.fixtures.unanswered.lock().take();
+        let unanswered = self.fixtures.take_unanswered();
         let lack = plugin
             .access()
             .take_lack()

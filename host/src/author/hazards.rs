@@ -8,8 +8,10 @@ use prompthost_core::model::{
 
 use super::{
     cases::Cases,
-    harness::{Fixtures, Harness, object},
-    samples::{Form, Sampler},
+    fixtures::Fixtures,
+    form::Form,
+    harness::{Harness, object},
+    sampler::Sampler,
 };
 use crate::{clients::opencode, sandbox::PromptReply};
 
@@ -39,9 +41,8 @@ fn in_contents<'a>(contents: impl Iterator<Item = &'a Content>) -> Option<String
 pub async fn hazards(name: &str, wasm: &Wasm, settings: &Object) -> Option<String> {
     let cases = Cases::default();
     let fixtures = Fixtures::new(&cases, None).ok()?;
-    let harness = fixtures
-        .harness(fixtures.load(name, wasm, settings).await.ok()?, settings)
-        .ok()?;
+    let plugin = fixtures.load(name, wasm, settings).await.ok()?;
+    let harness = Harness::new(&fixtures, plugin, settings).ok()?;
     let (sampler, start) = (Sampler::new(&harness, &cases), Instant::now());
     let (mut found, mut untried) = (Vec::new(), 0);
     for prompt in &harness.manifest().prompts {

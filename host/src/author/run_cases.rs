@@ -11,8 +11,10 @@ use super::{
         Cases, Snapshots,
         case::{Call, Case, Expected, ExpectedMessage, Owner},
     },
+    failed_call::{CallResult, FailedCall},
     findings::Findings,
-    harness::{CallResult, FailedCall, Fixtures, Harness},
+    fixtures::Fixtures,
+    harness::Harness,
     report::Status,
     rules::{calls::RuleRun, declared::undeclared_capabilities},
     transcript::{Transcript, unified_diff},
@@ -79,7 +81,7 @@ async fn call_with_own_settings(
     settings.extend(case.settings.clone());
     let described = fixtures.describe(name, wasm, &settings).await?;
     let plugin = described.map_err(|failed| anyhow!(failed.explained()))?;
-    let harness = fixtures.harness(plugin, &settings)?;
+    let harness = Harness::new(fixtures, plugin, &settings)?;
     let outcome = call_and_vary(cases, &harness, case, findings).await;
     undeclared_capabilities(&harness, findings);
     Ok(outcome)

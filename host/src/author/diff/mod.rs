@@ -22,7 +22,8 @@ use self::{
 };
 use super::{
     cases::Cases,
-    harness::Fixtures,
+    fixtures::Fixtures,
+    harness::Harness,
     items::{self, Area, Item},
     report::Identity,
 };
@@ -89,7 +90,7 @@ fn by_sources(plugins: &[Plugin; 2], libraries: [&Unpacked; 2]) -> Vec<Change> {
 async fn by_calls(plugins: [Plugin; 2], fixtures: &Fixtures, cases: &Cases, diff: &mut Diff) {
     let items = plugins.each_ref().map(|it| items::all(it.manifest(), &[]));
     let mut edited = HashSet::new();
-    match plugins.map(|plugin| fixtures.harness(plugin, &cases.settings)) {
+    match plugins.map(|plugin| Harness::new(fixtures, plugin, &cases.settings)) {
         [Ok(old), Ok(new)] => edited = rendered::compare(&old, &new, cases, diff).await,
         [_, Err(error)] => diff.could_not_render("the new plugin", error),
         [Err(error), _] => diff.could_not_render("the old plugin", error),

@@ -12,9 +12,12 @@ use similar::{DiffTag, TextDiff};
 use super::changes::{Change, Diff, Kind};
 use crate::author::{
     cases::Cases,
-    harness::{CallResult, FailedCall, Harness, LISTED_BYTES, Lack, PAGES, embeds, object},
+    failed_call::{CallResult, FailedCall, Lack},
+    form::Form,
+    harness::{Harness, LISTED_BYTES, PAGES, embeds, object},
     items::Area,
-    samples::{Form, Sample, Sampler},
+    sample::Sample,
+    sampler::Sampler,
     transcript::{Transcript, unified_diff},
 };
 

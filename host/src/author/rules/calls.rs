@@ -7,10 +7,13 @@ use prompthost_core::{grants::Limits, model::ErrorKind};
 
 use crate::author::{
     cases::Cases,
+    failed_call::{CallResult, FailedCall, Lack},
     findings::Findings,
-    harness::{CallResult, FailedCall, Harness, Lack},
+    form::Form,
+    harness::Harness,
     rule::Rule,
-    samples::{Form, Sample, Sampler},
+    sample::Sample,
+    sampler::Sampler,
 };
 
 /// The rules that call the plugin.

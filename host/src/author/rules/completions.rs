@@ -7,9 +7,10 @@ use prompthost_core::model::{Argument, ValueKind, text::quoted};
 use super::calls::{RuleRun, is_limit};
 use crate::{
     author::{
+        form::Form,
         harness::{Harness, object},
         rule::Rule,
-        samples::{Form, Sample},
+        sample::Sample,
     },
     sandbox::Interface,
 };

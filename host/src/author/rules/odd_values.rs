@@ -12,9 +12,12 @@ use super::{
 use crate::{
     author::{
         cases::case::{Call, Case},
-        harness::{CallResult, object},
+        failed_call::CallResult,
+        form::Form,
+        harness::object,
         rule::Rule,
-        samples::{Form, Sample, fit},
+        sample::Sample,
+        sampler::fit,
     },
     sandbox::Interface,
 };

@@ -11,10 +11,12 @@ use prompthost_core::{
 use super::{calls::RuleRun, content};
 use crate::{
     author::{
-        harness::{CallResult, FailedCall, embeds, object},
+        failed_call::{CallResult, FailedCall},
+        form::Form,
+        harness::{embeds, object},
         hazards,
         rule::Rule,
-        samples::{Candidate, Form, Sample},
+        sample::{Candidate, Sample},
     },
     sandbox::PromptReply,
 };

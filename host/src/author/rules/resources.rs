@@ -13,9 +13,11 @@ use super::{
     content,
 };
 use crate::author::{
-    harness::{CallResult, LISTED_BYTES, PAGES},
+    failed_call::CallResult,
+    form::Form,
+    harness::{LISTED_BYTES, PAGES},
     rule::Rule,
-    samples::{Form, Sample},
+    sample::Sample,
 };
 
 pub const LIST: &str = "its list of resources";

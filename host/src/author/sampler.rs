@@ -1,24 +1,17 @@
-//! Arguments to call a prompt or fill a template with, made from their declarations.
+//! Chooses the values to call a prompt or fill a template with, from their declarations.
 
-use std::{collections::HashSet, fmt};
+use std::collections::HashSet;
 
 use parking_lot::Mutex;
-use percent_encoding::percent_decode_str;
-use prompthost_core::{
-    declared::Route,
-    model::{
-        Argument, Caller, Presence, Prompt, Target, Template, ValueKind, Values, text::quoted,
-    },
-    uri_template::scheme,
-};
+use prompthost_core::model::{Argument, Presence, Target, ValueKind, Values, text::quoted};
 
 use super::{
-    cases::{
-        Cases,
-        case::{Call, Case, Owner},
-    },
-    harness::{FailedCall, Harness, object},
+    cases::{Cases, case::Call},
+    failed_call::FailedCall,
+    form::Form,
+    harness::{Harness, object},
     pattern,
+    sample::{Candidate, Sample},
 };
 
 /// Up to this many combinations are all tried. Past it, one argument varies at a time.
@@ -29,172 +22,6 @@ const CHOICES: usize = 1_000;
 const FEW: usize = 3;
 /// The longest text that is made up to meet a minimum length.
 const LONGEST_GUESS: u32 = 1 << 20;
-
-/// One set of values.
-#[derive(Debug, Clone, Default)]
-pub struct Sample {
-    pub values: Values,
-    /// Those that nobody promised would work, so that the plugin may fairly refuse them.
-    guesses: Vec<String>,
-}
-
-impl Sample {
-    pub fn is_guessed(&self) -> bool {
-        !self.guesses.is_empty()
-    }
-
-    /// Whether a guess went into this URI.
-    pub fn guessed_part_of(&self, uri: &str) -> bool {
-        let decoded = percent_decode_str(uri).decode_utf8_lossy();
-        self.guesses
-            .iter()
-            .any(|guess| decoded.contains(guess) || uri.contains(guess))
-    }
-
-    /// Whether a guess went into the scheme of this URI, or stands where that should be.
-    pub fn guessed_scheme_of(&self, uri: &str) -> bool {
-        let mut guesses = self.guesses.iter();
-        scheme(uri).is_empty()
-            || guesses.any(|guess| uri.starts_with(guess) || scheme(uri).contains(guess))
-    }
-
-    pub fn add(&mut self, name: &str, candidate: &Candidate) {
-        self.values.retain(|(given, _)| given != name);
-        self.values.push((name.to_owned(), candidate.value.clone()));
-        self.guesses
-            .extend(candidate.guessed.then(|| candidate.value.clone()));
-    }
-
-    /// The values of all the other arguments.
-    pub fn without(&self, name: &str) -> Values {
-        self.values
-            .iter()
-            .filter(|(given, _)| given != name)
-            .cloned()
-            .collect()
-    }
-}
-
-impl From<Values> for Sample {
-    fn from(values: Values) -> Self {
-        Self {
-            values,
-            guesses: Vec::new(),
-        }
-    }
-}
-
-impl fmt::Display for Sample {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.values.is_empty() {
-            return f.write_str("with no arguments");
-        }
-        f.write_str("with")?;
-        self.values
-            .iter()
-            .try_for_each(|(name, value)| write!(f, " {name}={}", quoted(value)))
-    }
-}
-
-#[derive(Debug, Clone)]
-pub struct Candidate {
-    pub value: String,
-    guessed: bool,
-}
-
-impl Candidate {
-    /// The answer to a question for which no value can be made up.
-    pub const BLANK: Self = Self {
-        value: String::new(),
-        guessed: true,
-    };
-}
-
-/// A prompt or a template: something that takes arguments.
-#[derive(Clone, Copy)]
-pub enum Form<'a> {
-    Prompt(&'a Prompt),
-    Template(&'a Template, &'a Route),
-}
-
-impl<'a> Form<'a> {
-    pub fn all(harness: &'a Harness) -> impl Iterator<Item = Self> {
-        let manifest = harness.manifest();
-        let templates = manifest
-            .templates
-            .iter()
-            .zip(&harness.validated.declarations.routes);
-        let templates = templates.map(|(template, route)| Self::Template(template, route));
-        manifest.prompts.iter().map(Self::Prompt).chain(templates)
-    }
-
-    /// The form that a case calls or completes, and the values that it gives.
-    pub fn of_case(harness: &'a Harness, case: &Case) -> Option<(Self, Values)> {
-        let target = match &case.call {
-            Call::Get(name)
-            | Call::Complete {
-                owner: Owner::Prompt(name),
-                ..
-            } => Target::Prompt(name),
-            Call::Complete {
-                owner: Owner::Template(text),
-                ..
-            } => Target::Template(text),
-            Call::Read(uri) => Target::Template(
-                &harness
-                    .catalog
-                    .template_of(&Caller::Local, uri)?
-                    .uri_template,
-            ),
-        };
-        let form = Self::all(harness).find(|form| form.target() == target)?;
-        match (form, &case.call) {
-            (Self::Template(_, route), Call::Read(uri)) => {
-                Some((form, route.template.matches(uri)?))
-            }
-            _ => Some((form, case.values())),
-        }
-    }
-
-    /// How reports name one of its arguments.
-    pub fn subject(self, argument: &Argument) -> String {
-        format!("{self}, argument {}", quoted(&argument.name))
-    }
-
-    pub fn target(self) -> Target<'a> {
-        match self {
-            Self::Prompt(prompt) => Target::Prompt(&prompt.name),
-            Self::Template(template, _) => Target::Template(&template.uri_template),
-        }
-    }
-
-    pub fn arguments(self) -> &'a [Argument] {
-        match self {
-            Self::Prompt(prompt) => &prompt.arguments,
-            Self::Template(_, route) => &route.variables,
-        }
-    }
-
-    /// Whatever its declaration says, only a named variable such as `{?page}` leaves no hole in a URI.
-    pub fn needs(self, argument: &Argument) -> bool {
-        let leaves_hole = |route: &Route| {
-            let uri = route
-                .template
-                .expand(&[(argument.name.clone(), "\0".into())]);
-            !uri.contains(&format!("{}=%00", argument.name))
-        };
-        argument.is_required() || matches!(self, Self::Template(_, route) if leaves_hole(route))
-    }
-}
-
-impl fmt::Display for Form<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.target() {
-            Target::Prompt(name) => write!(f, "prompt {}", quoted(name)),
-            Target::Template(text) => write!(f, "template {}", quoted(text)),
-        }
-    }
-}
 
 #[derive(Default)]
 pub struct Samples {
