@@ -109,6 +109,12 @@ impl Refusal {
     }
 }
 
+impl AsMut<Response> for Refusal {
+    fn as_mut(&mut self) -> &mut Response {
+        &mut self.0
+    }
+}
+
 impl From<Refusal> for Response {
     fn from(refusal: Refusal) -> Self {
         *refusal.0

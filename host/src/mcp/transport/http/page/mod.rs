@@ -45,13 +45,8 @@ pub async fn respond(
     head: &Parts,
     connection: &Connection,
 ) -> Result<Response, Refusal> {
-    let outcome = route(server, authenticator, head, connection).await;
-    // A refusal needs these headers too, so the endpoint never sees it as one.
-    let mut response = outcome.unwrap_or_else(Response::from);
-    if !response.status().is_success() {
-        let metrics = server.http_metrics();
-        metrics.refused(response.status().as_u16());
-    }
+    let mut outcome = route(server, authenticator, head, connection).await;
+    let response = outcome.as_mut().unwrap_or_else(Refusal::as_mut);
     let named = HeaderName::from_static;
     for (name, value) in [
         (CONTENT_SECURITY_POLICY, POLICY),
@@ -61,9 +56,9 @@ pub async fn respond(
         (named("cross-origin-opener-policy"), "same-origin"),
         (named("cross-origin-resource-policy"), "same-origin"),
     ] {
-        response::set(&mut response, name, value);
+        response::set(response, name, value);
     }
-    Ok(response)
+    outcome
 }
 
 async fn route(
@@ -76,9 +71,9 @@ async fn route(
     site::check_site(head, &config)?;
     if !matches!(head.method, Method::GET | Method::HEAD) {
         let message = "the page is read-only; the MCP endpoint is /mcp";
-        let mut refusal = Refusal::new(StatusCode::METHOD_NOT_ALLOWED, message).into();
-        response::set(&mut refusal, ALLOW, "GET, HEAD");
-        return Ok(refusal);
+        let mut refusal = Refusal::new(StatusCode::METHOD_NOT_ALLOWED, message);
+        response::set(refusal.as_mut(), ALLOW, "GET, HEAD");
+        return Err(refusal);
     }
     if let Some(asset) = assets::find(path) {
         return Ok(asset);
