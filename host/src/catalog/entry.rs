@@ -13,7 +13,8 @@ use crate::config::{Exposure, VersionName};
 pub struct Entry {
     pub name: String,
     pub exposure: Exposure,
-    /// Whether this is the version that only some groups get.
+    /// Whether this is the version that only some groups get. `exposure` cannot tell, since it
+    /// names no groups if the canary's table has a mistake.
     pub is_canary: bool,
     /// For a library, all that it does not serve as written.
     pub account: Option<Arc<Account>>,
