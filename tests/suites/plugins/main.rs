@@ -10,6 +10,7 @@ mod meal_planner;
 mod sdk;
 mod tracker;
 mod workspace;
+mod workspace_prompts;
 
 use prompthost_tests::*;
 
