@@ -6,10 +6,8 @@
 
 use futures::{StreamExt, stream};
 use http::HeaderMap;
-use rmcp::{
-    model::{ServerJsonRpcMessage, ServerNotification},
-    transport::common::server_side_http::session_id as random,
-};
+use rmcp::model::{ServerJsonRpcMessage, ServerNotification};
+use uuid::Uuid;
 
 use super::{
     response::{self, Refusal, Response},
@@ -31,7 +29,7 @@ pub fn respond(session: Lease, headers: &HeaderMap, server: &Server) -> Result<R
             .chain(tools)
         {
             // An id takes the place of the one that released the session, which is good only once.
-            first += &format!("id: {}\n{}", random(), event(notice));
+            first += &format!("id: {}\n{}", Uuid::new_v4(), event(notice));
         }
     }
     let (ending, stopping) = (session.clone(), server.stopping.clone());
@@ -50,7 +48,7 @@ fn release(revision: Revision) -> String {
         false => event(Notice::Prompts),
     };
     // The official clients try twice, and a lone server must be back by then.
-    format!("id: {RELEASED}{}\nretry: 1500\n{rest}", random())
+    format!("id: {RELEASED}{}\nretry: 1500\n{rest}", Uuid::new_v4())
 }
 
 fn event(notice: Notice) -> String {

@@ -6,7 +6,7 @@
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use http::HeaderValue;
 use prompthost_core::model::text::shortened;
-use rmcp::transport::common::server_side_http::session_id as random;
+use uuid::Uuid;
 
 use crate::mcp::{client::Client, revision::Revision};
 
@@ -19,7 +19,7 @@ const MAX_LENGTH: usize = 1 << 10;
 pub fn new(client: &Client) -> HeaderValue {
     let (revision, forms) = (client.revision.version(), u8::from(client.has_forms));
     let name = URL_SAFE_NO_PAD.encode(&*shortened(&client.name, NAME_LENGTH));
-    let fields = format!("{}.{revision}.{forms}.{name}", random());
+    let fields = format!("{}.{revision}.{forms}.{name}", Uuid::new_v4());
     let id = format!("{fields}.{}", checksum(&fields));
     HeaderValue::try_from(id).expect("every part is ASCII")
 }
