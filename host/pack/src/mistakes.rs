@@ -15,7 +15,7 @@ use prompthost_core::model::text::in_units;
 
 use self::text::Text;
 use crate::{
-    dialect::{Dialect, is_prompt_file, split},
+    dialect::{Dialect, folders_above, is_prompt_file, split},
     front_matter::Document,
     library::Library,
     report::Remark,
@@ -53,11 +53,17 @@ impl Library {
         let prompts = library.prompts.values();
         let dialects = BTreeMap::from_iter(prompts.map(|(path, it)| (path, it.dialect)));
         let paths = dialects.keys().copied().chain(library.templates.keys());
+        let skills = library.prompts.values();
+        let skills = skills.filter(|(_, it)| it.listing.handling.skill_folder.is_some());
+        let skills = BTreeSet::from_iter(skills.map(|(entry, _)| split(entry).0));
         let mut mistakes = Mistakes::default();
         for path in BTreeSet::from_iter(paths.chain(library.files.keys())) {
             if let Some(content) = readable(&sources, &library, path) {
-                let dialect = dialects.get(path).copied();
-                mistakes.look_through(&library, &sources, path, &content, dialect);
+                let (dialect, skill) = (
+                    dialects.get(path).copied(),
+                    folders_above(path).find(|it| skills.contains(it)),
+                );
+                mistakes.look_through(&library, &sources, path, &content, dialect, skill);
                 mistakes.texts.insert(path.clone(), content);
             }
         }
@@ -72,7 +78,7 @@ fn readable(sources: &Sources, library: &Library, path: &str) -> Option<String> 
 }
 
 impl Mistakes {
-    /// Only a prompt's own file has a `dialect`.
+    /// Only a prompt's own file has a `dialect`. `skill` is the innermost that holds the file.
     fn look_through(
         &mut self,
         library: &Library,
@@ -80,6 +86,7 @@ impl Mistakes {
         path: &str,
         content: &str,
         dialect: Option<Dialect>,
+        skill: Option<&str>,
     ) {
         let template = library.templates.get(path);
         let is_markdown = dialect.is_some() || template.is_some() || is_prompt_file(path);
@@ -107,18 +114,8 @@ impl Mistakes {
                 self.sizes.push(text.remark(PROMPT_SIZE, message));
             }
         }
-        if let Some(skill) = skill_folder(library, path).filter(|_| is_markdown) {
+        if let Some(skill) = skill.filter(|_| is_markdown) {
             self.links.extend(links::broken(&text, skill, sources));
         }
     }
-}
-
-/// The folder of the innermost skill that holds the file.
-fn skill_folder<'a>(library: &'a Library, path: &str) -> Option<&'a str> {
-    let prompts = library.prompts.values();
-    let skills = prompts.filter(|(_, it)| it.listing.handling.skill_folder.is_some());
-    let folders = skills.map(|(entry, _)| split(entry).0);
-    folders
-        .filter(|it| path.starts_with(it))
-        .max_by_key(|it| it.len())
 }
