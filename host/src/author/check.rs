@@ -6,6 +6,7 @@ use prompthost_core::{
     declared::Flaw,
     model::{Manifest, Object, Wasm, text::quoted},
 };
+use prompthost_pack::Table;
 
 use super::{
     cases::{Cases, Snapshots},
@@ -55,7 +56,8 @@ pub async fn check(
         None => Err("it did not load".into()),
     };
     match harness {
-        Ok(harness) => {
+        Ok(mut harness) => {
+            harness.is_shared = Table::of(wasm).is_some();
             RuleRun::new(&harness, cases, &mut findings).run().await;
             run_cases::run(cases, &fixtures, wasm, &harness, snapshots, &mut findings).await;
             undeclared_capabilities(&harness, &mut findings);

@@ -29,6 +29,14 @@ impl Notes {
     }
 }
 
+impl Extend<Note> for Notes {
+    fn extend<T: IntoIterator<Item = Note>>(&mut self, notes: T) {
+        for Note { subject, message } in notes {
+            self.add(subject, message);
+        }
+    }
+}
+
 #[derive(Default)]
 struct Account {
     passed: HashSet<String>,
@@ -50,6 +58,25 @@ pub struct Findings {
 impl Findings {
     fn account(&mut self, rule: Rule) -> &mut Account {
         self.accounts.entry(rule).or_default()
+    }
+
+    /// Empty findings for another thread, to be given back with [`Self::join`].
+    pub fn fork(&self) -> Self {
+        Self {
+            invisible_in_files: self.invisible_in_files.clone(),
+            ..Self::default()
+        }
+    }
+
+    /// Adds the verdicts of a fork, as if they had come after these.
+    pub fn join(&mut self, fork: Self) {
+        for (rule, later) in fork.accounts {
+            let account = self.account(rule);
+            account.passed.extend(later.passed);
+            account.findings.extend(later.findings.list);
+            account.skips.extend(later.skips.list);
+            account.doubts.extend(later.doubts.list);
+        }
     }
 
     pub fn pass(&mut self, rule: Rule, subject: impl Display) {

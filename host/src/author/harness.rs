@@ -12,7 +12,7 @@ use prompthost_core::{
     },
     uri_template::scheme,
 };
-use tokio::time::Instant;
+use tokio::{sync::RwLock, time::Instant};
 
 use super::{
     failed_call::{CallResult, FailedCall, Lack, with_log},
@@ -37,6 +37,11 @@ pub struct Harness {
     unset: Vec<String>,
     fixtures: Fixtures,
     usage: Mutex<Usage>,
+    /// Whether several threads may call at once. Set it only for a library, whose calls can be
+    /// repeated to the same effect.
+    pub is_shared: bool,
+    /// Held for writing by a call that must run alone.
+    turns: RwLock<()>,
 }
 
 impl Harness {
@@ -62,6 +67,8 @@ impl Harness {
             validated,
             fixtures: fixtures.clone(),
             usage: Mutex::default(),
+            is_shared: false,
+            turns: RwLock::default(),
         })
     }
 
@@ -81,16 +88,16 @@ impl Harness {
         self.catalog.uri_owner(&Caller::Local, uri).is_some()
     }
 
-    /// The prompt as a client gets it.
-    pub async fn get(&self, name: &str, arguments: Object) -> CallResult<Reply> {
+    /// The prompt as a client gets it. `arguments` are made when needed, since they may be huge.
+    pub async fn get(&self, name: &str, arguments: impl Fn() -> Object) -> CallResult<Reply> {
         let size = |reply: &Reply| match reply {
             Reply::Done(rendering) => rendering.size(),
             Reply::Ask(_) => 0,
         };
-        let call = self.catalog.get(&Caller::Local, name, arguments.clone());
+        let call = || self.catalog.get(&Caller::Local, name, arguments());
         match self.observe(call, size).await {
             Err(mut failed) if failed.is_refusal() && self.wants_embeds() => {
-                failed.lack = self.foreign_embed(name, arguments).await;
+                failed.lack = self.foreign_embed(name, arguments()).await;
                 Err(failed)
             }
             outcome => outcome,
@@ -99,9 +106,9 @@ impl Harness {
 
     /// The prompt as it leaves the plugin, before its embeds are read.
     pub async fn draft(&self, prompt: &Prompt, arguments: Object) -> CallResult<PromptReply> {
-        let call = async {
+        let call = || async {
             let rules = &self.validated.declarations.rules;
-            let values = rules.bind_arguments(&prompt.arguments, arguments, |_| {})?;
+            let values = rules.bind_arguments(&prompt.arguments, arguments.clone(), |_| {})?;
             self.validated
                 .plugin
                 .get(self.call(), prompt.name.clone(), values)
@@ -112,7 +119,7 @@ impl Harness {
 
     pub async fn read(&self, uri: &str) -> CallResult<Reading> {
         let mut outcome = self
-            .observe(self.catalog.read_fresh(&Caller::Local, uri), Size::size)
+            .observe(|| self.catalog.read_fresh(&Caller::Local, uri), Size::size)
             .await;
         if let Err(failed) = &mut outcome
             && !failed.is_bug()
@@ -129,25 +136,26 @@ impl Harness {
         typed: &str,
         known: Object,
     ) -> CallResult<Completion> {
-        let call = self
-            .catalog
-            .complete(&Caller::Local, target, argument, typed, known);
+        let call = || {
+            self.catalog
+                .complete(&Caller::Local, target, argument, typed, known.clone())
+        };
         self.observe(call, Size::size).await
     }
 
     /// One of the plugin's own pages. The catalog would cover up stray URIs and repeated cursors.
     pub async fn page(&self, cursor: Option<String>) -> CallResult<Page<Resource>> {
-        self.observe(self.validated.plugin.list(self.call(), cursor), Size::size)
-            .await
+        let call = || self.validated.plugin.list(self.call(), cursor.clone());
+        self.observe(call, Size::size).await
     }
 
     pub async fn skills(&self) -> CallResult<Vec<Skill>> {
-        self.observe(self.validated.plugin.skills(self.call()), Size::size)
+        self.observe(|| self.validated.plugin.skills(self.call()), Size::size)
             .await
     }
 
     pub async fn skill(&self, uri: &str) -> CallResult<Skill> {
-        self.observe(self.catalog.skill(&Caller::Local, uri), Size::size)
+        self.observe(|| self.catalog.skill(&Caller::Local, uri), Size::size)
             .await
     }
 
@@ -225,50 +233,61 @@ impl Harness {
         }
     }
 
-    /// Calls run one at a time, so whatever was refused meanwhile was refused to this one.
-    async fn observe<T>(
+    /// The sandbox does not say which call lacked or logged something. So a call that fails beside
+    /// others is made again alone, unless it refused its values, which no lack makes a library do.
+    async fn observe<T, F: Future<Output = Result<T, Error>>>(
         &self,
-        call: impl Future<Output = Result<T, Error>>,
+        call: impl Fn() -> F,
         size: fn(&T) -> usize,
     ) -> CallResult<T> {
-        let start = Instant::now();
-        let (result, log) = with_log(call, |error| Some(error.kind)).await;
-        let plugin = &self.validated.plugin;
-        let unanswered = self.fixtures.take_unanswered();
-        let lack = plugin
-            .access()
-            .take_lack()
-            .map(Lack::Grant)
-            .or(unanswered.map(Lack::Reply));
-        match result {
-            Ok(answer) => {
-                let mut usage = self.usage.lock();
-                usage.time = usage.time.max(start.elapsed());
-                usage.output = usage.output.max(size(&answer));
-                Ok(answer)
-            }
-            Err(Error { kind, message }) => {
-                // Only one plugin is on show, and its label would make every version's errors differ.
-                let label = plugin.label();
-                let message = message
-                    .replace(&format!("{label}: "), "")
-                    .replace(label, "it");
-                let mut failed = FailedCall {
-                    log,
-                    ..FailedCall::new(kind, message)
-                };
-                // Admins withhold grants too, and backends go down, so neither excuses a bug.
-                if !failed.is_bug() && kind != ErrorKind::Limit {
-                    failed.lack = lack.or_else(|| self.missing_setting(&failed.error));
-                } else if let Some(Lack::Grant(action)) = lack {
-                    failed.error.message += &format!(" (after it was refused a grant to {action})");
-                } else if let Some(Lack::Reply(request)) = lack {
-                    failed.error.message +=
-                        &format!(" (after {} got no reply)", shortened(&request, 200));
+        let measured = || async {
+            let start = Instant::now();
+            let answer = call().await?;
+            let mut usage = self.usage.lock();
+            usage.time = usage.time.max(start.elapsed());
+            usage.output = usage.output.max(size(&answer));
+            Ok::<_, Error>(answer)
+        };
+        if self.is_shared {
+            let _beside_others = self.turns.read().await;
+            match measured().await {
+                Ok(answer) => return Ok(answer),
+                Err(error) if error.kind == ErrorKind::InvalidArgument => {
+                    return Err(self.failure(error, Vec::new(), None));
                 }
-                Err(failed)
+                Err(_) => {}
             }
         }
+        let _alone = self.turns.write().await;
+        // Whatever is left was an earlier call's.
+        self.take_lack();
+        let (result, log) = with_log(measured(), |error| Some(error.kind)).await;
+        result.map_err(|error| self.failure(error, log, self.take_lack()))
+    }
+
+    fn take_lack(&self) -> Option<Lack> {
+        let grant = self.validated.plugin.access().take_lack();
+        let reply = self.fixtures.take_unanswered();
+        grant.map(Lack::Grant).or(reply.map(Lack::Reply))
+    }
+
+    fn failure(&self, error: Error, log: Vec<String>, lack: Option<Lack>) -> FailedCall {
+        // Only one plugin is on show, and its label would make every version's errors differ.
+        let label = self.validated.plugin.label();
+        let message = error.message.replace(&format!("{label}: "), "");
+        let mut failed = FailedCall {
+            log,
+            ..FailedCall::new(error.kind, message.replace(label, "it"))
+        };
+        // Admins withhold grants too, and backends go down, so neither excuses a bug.
+        if !failed.is_bug() && error.kind != ErrorKind::Limit {
+            failed.lack = lack.or_else(|| self.missing_setting(&failed.error));
+        } else if let Some(Lack::Grant(action)) = lack {
+            failed.error.message += &format!(" (after it was refused a grant to {action})");
+        } else if let Some(Lack::Reply(request)) = lack {
+            failed.error.message += &format!(" (after {} got no reply)", shortened(&request, 200));
+        }
+        failed
     }
 }
 

@@ -80,7 +80,7 @@ pub async fn hazards(name: &str, wasm: &Wasm, settings: &Object) -> Option<Strin
 
 /// Where an embed needs a grant, the prompt's own text can still be seen.
 async fn in_prompt(harness: &Harness, prompt: &Prompt, values: &Values) -> Option<String> {
-    if let Ok(Reply::Done(rendering)) = harness.get(&prompt.name, object(values)).await {
+    if let Ok(Reply::Done(rendering)) = harness.get(&prompt.name, || object(values)).await {
         return in_messages(&rendering.messages);
     }
     let Ok(PromptReply::Done(draft)) = harness.draft(prompt, object(values)).await else {

@@ -102,7 +102,10 @@ async fn call_and_vary(
 async fn call(harness: &Harness, case: &Case) -> CallResult<Answer> {
     let arguments = case.arguments.clone();
     match &case.call {
-        Call::Get(name) => harness.get(name, arguments).await.map(Answer::Prompt),
+        Call::Get(name) => harness
+            .get(name, || arguments.clone())
+            .await
+            .map(Answer::Prompt),
         Call::Read(uri) => harness.read(uri).await.map(Answer::Resource),
         Call::Complete {
             owner,

@@ -1,6 +1,6 @@
 //! Completes an argument or a variable, from its declaration and its plugin.
 
-use std::{collections::HashSet, sync::Arc};
+use std::{cell::LazyCell, collections::HashSet, sync::Arc};
 
 use prompthost_core::{
     declared::{as_text, unknown},
@@ -229,14 +229,15 @@ fn rank<'a>(
     candidates: impl Iterator<Item = (String, Option<&'a str>)>,
     typed: &str,
 ) -> Vec<String> {
-    let typed = fold_accents(typed);
+    // Most arguments have no candidates.
+    let typed = LazyCell::new(|| fold_accents(typed));
     let (mut starting, mut holding) = (Vec::new(), Vec::new());
     for (value, title) in candidates {
         let folded = fold_accents(&value);
-        if folded.starts_with(&typed) {
+        if folded.starts_with(&*typed) {
             starting.push(value);
-        } else if folded.contains(&typed)
-            || title.is_some_and(|title| fold_accents(title).contains(&typed))
+        } else if folded.contains(&*typed)
+            || title.is_some_and(|title| fold_accents(title).contains(&*typed))
         {
             holding.push(value);
         }

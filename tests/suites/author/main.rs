@@ -4,6 +4,7 @@ mod bugs;
 mod cases;
 mod diff;
 mod inspect;
+mod large;
 mod limits;
 mod mistakes;
 mod pull_requests;

@@ -1,9 +1,10 @@
 //! Makes the calls that the rules judge, and applies those rules that hold for any answer.
 
-use std::{collections::HashMap, fmt::Display};
+use std::{collections::HashMap, fmt::Display, panic::resume_unwind, thread};
 
 use bytesize::ByteSize;
-use prompthost_core::{grants::Limits, model::ErrorKind};
+use prompthost_core::{CORES, grants::Limits, long_work, model::ErrorKind};
+use tokio::runtime::Handle;
 
 use crate::author::{
     cases::Cases,
@@ -16,9 +17,13 @@ use crate::author::{
     sampler::Sampler,
 };
 
+/// Prompts that are worth a thread.
+const SHARE: usize = 100;
+
 /// The rules that call the plugin.
 pub struct RuleRun<'a> {
     pub(super) harness: &'a Harness,
+    cases: &'a Cases,
     pub(super) sampler: Sampler<'a>,
     pub(super) findings: &'a mut Findings,
     /// How each URI read, since many prompts embed the same few.
@@ -48,6 +53,7 @@ impl<'a> RuleRun<'a> {
     pub fn new(harness: &'a Harness, cases: &'a Cases, findings: &'a mut Findings) -> Self {
         Self {
             harness,
+            cases,
             sampler: Sampler::new(harness, cases),
             findings,
             visited: HashMap::new(),
@@ -57,25 +63,69 @@ impl<'a> RuleRun<'a> {
     pub async fn run(mut self) {
         self.listed_resources().await;
         self.skills().await;
-        let mut bases = Vec::new();
-        for form in Form::all(self.harness) {
-            let own = self.exercise(form).await;
+        let forms = Vec::from_iter(Form::all(self.harness));
+        let bases = self.each(&forms, async |run, form| {
+            let own = run.exercise(*form).await;
             let filled = own.first().map(|base| base.sample.clone());
-            self.completions(form, &filled.unwrap_or_default()).await;
-            bases.push((form, own));
-        }
-        self.bugs_met_while_sampling();
+            run.completions(*form, &filled.unwrap_or_default()).await;
+            own
+        });
+        let bases = Vec::from_iter(forms.iter().zip(bases.await));
         // Before the odd values, which are meant to strain the limits.
         self.headroom();
-        for (form, own) in bases {
-            self.odd_arguments(form, &own).await;
-        }
+        self.each(&bases, async |run, (form, own)| {
+            run.odd_arguments(**form, own).await
+        })
+        .await;
         self.odd_cursors().await;
         self.odd_skills().await;
     }
 
+    /// Maps `items` in order. If the harness is shared, each core takes a run of them.
+    async fn each<T: Sync, R: Send>(
+        &mut self,
+        items: &[T],
+        work: impl AsyncFn(&mut RuleRun<'_>, &T) -> R + Sync,
+    ) -> Vec<R> {
+        let in_turn = async |run: &mut RuleRun<'_>, share: &[T]| {
+            let mut results = Vec::with_capacity(share.len());
+            for item in share {
+                results.push(work(run, item).await);
+            }
+            run.bugs_met_while_sampling();
+            results
+        };
+        let size = items.len().div_ceil(*CORES).max(SHARE);
+        if !self.harness.is_shared || items.len() <= size {
+            return in_turn(self, items).await;
+        }
+        let runtime = Handle::current();
+        let apart = |share| {
+            let mut findings = self.findings.fork();
+            let mut run = RuleRun::new(self.harness, self.cases, &mut findings);
+            run.visited.clone_from(&self.visited);
+            let results = runtime.block_on(in_turn(&mut run, share));
+            (results, run.visited, findings)
+        };
+        let shares = long_work::run(true, || {
+            thread::scope(|scope| {
+                let threads =
+                    Vec::from_iter(items.chunks(size).map(|it| scope.spawn(|| apart(it))));
+                let joined = threads.into_iter().map(|thread| thread.join());
+                Vec::from_iter(joined.map(|it| it.unwrap_or_else(|panic| resume_unwind(panic))))
+            })
+        });
+        let mut all = Vec::with_capacity(items.len());
+        for (results, visited, findings) in shares {
+            all.extend(results);
+            self.visited.extend(visited);
+            self.findings.join(findings);
+        }
+        all
+    }
+
     /// Calls a prompt or reads a template with each sample, and returns those to build on.
-    async fn exercise(&mut self, form: Form<'a>) -> Vec<Base> {
+    async fn exercise(&mut self, form: Form<'_>) -> Vec<Base> {
         let rule = match form {
             Form::Prompt(_) => Rule::PromptsRender,
             Form::Template(..) => Rule::ResourcesRead,

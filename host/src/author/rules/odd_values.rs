@@ -1,6 +1,6 @@
 //! The rule that values nobody planned for are refused or answered, and never meet a bug.
 
-use std::fmt::Display;
+use std::{borrow::Cow, fmt::Display, sync::LazyLock};
 
 use prompthost_core::model::{Argument, ErrorKind, ValueKind, Values, text::quoted};
 
@@ -33,7 +33,7 @@ const NON_SKILLS: usize = 3;
 
 struct Odd {
     what: &'static str,
-    value: String,
+    value: Cow<'static, str>,
     /// Whether running into a limit is a fair way to refuse it.
     is_huge: bool,
 }
@@ -41,7 +41,7 @@ struct Odd {
 fn odd(what: &'static str, value: impl ToString) -> Odd {
     Odd {
         what,
-        value: value.to_string(),
+        value: value.to_string().into(),
         is_huge: false,
     }
 }
@@ -50,6 +50,19 @@ fn huge(what: &'static str, value: impl ToString) -> Odd {
     Odd {
         is_huge: true,
         ..odd(what, value)
+    }
+}
+
+/// Made once, since copying it is much of the time that a library's check takes.
+fn huge_text(argument: &Argument, longest: usize) -> Odd {
+    static WORDS: LazyLock<String> = LazyLock::new(|| fit("word ", HUGE, &Argument::default()));
+    let length = argument
+        .max_length
+        .map_or(longest, |most| longest.min(most as usize));
+    Odd {
+        what: "a huge value",
+        value: WORDS[..length].into(),
+        is_huge: true,
     }
 }
 
@@ -70,7 +83,7 @@ fn odd_texts(argument: &Argument, longest: usize) -> Vec<Odd> {
             "punctuation and control characters",
             text("{{x}}%zz'\"\\<&#?=\0\r\n", 19),
         ),
-        huge("a huge value", text("word ", longest)),
+        huge_text(argument, longest),
     ]
 }
 
@@ -100,7 +113,7 @@ fn odd_values(argument: &Argument, longest: usize, usual: Option<&str>) -> Vec<O
         // The host lets through only what starts like a usual value.
         _ if argument.kind == ValueKind::Uri || argument.pattern.is_some() => {
             let prefixed = odd_texts(argument, longest).into_iter().map(|text| Odd {
-                value: format!("{}{}", usual.unwrap_or("x://"), text.value),
+                value: format!("{}{}", usual.unwrap_or("x://"), text.value).into(),
                 ..text
             });
             odd_texts(argument, longest)
@@ -173,12 +186,23 @@ impl RuleRun<'_> {
             LONG
         };
         for odd in odd_values(argument, longest, usual) {
-            let mut values = others.clone();
-            values.push((argument.name.clone(), odd.value.clone()));
+            let values = || {
+                let mut values = others.clone();
+                values.push((argument.name.clone(), String::from(&*odd.value)));
+                values
+            };
             let outcome = match form {
-                Form::Prompt(prompt) => harness.get(&prompt.name, object(&values)).await.map(drop),
+                Form::Prompt(prompt) => {
+                    let arguments = || {
+                        values()
+                            .into_iter()
+                            .map(|(name, value)| (name, value.into()))
+                            .collect()
+                    };
+                    harness.get(&prompt.name, arguments).await.map(drop)
+                }
                 Form::Template(_, route) => harness
-                    .read(&route.template.expand(&values))
+                    .read(&route.template.expand(&values()))
                     .await
                     .map(drop),
             };
@@ -214,9 +238,11 @@ impl RuleRun<'_> {
         values.push(odd("zero", 0));
         for odd in values {
             let call = format!("typing {}{}", odd.what, beside(others));
-            let mut queries = vec![(call, odd.value.as_str(), others.clone())];
+            let mut queries = vec![(call, &*odd.value, others.clone())];
             if !rest.is_empty() {
-                let known = rest.iter().map(|it| (it.name.clone(), odd.value.clone()));
+                let known = rest
+                    .iter()
+                    .map(|it| (it.name.clone(), odd.value.to_string()));
                 let call = format!("with {} in the other arguments", odd.what);
                 queries.push((call, typed, known.collect()));
             }
@@ -265,7 +291,7 @@ impl RuleRun<'_> {
             .into_iter()
             .chain(numbers)
         {
-            let outcome = self.harness.page(Some(odd.value.clone())).await;
+            let outcome = self.harness.page(Some(odd.value.to_string())).await;
             let (subject, call) = (
                 format!("the cursor of {LIST}"),
                 format!("with {}", odd.what),

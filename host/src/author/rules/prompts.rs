@@ -28,15 +28,15 @@ impl RuleRun<'_> {
         // Asking twice for one thing may be a fair refusal of a guess. Six new questions are a fault.
         let mut kind = ErrorKind::Internal;
         for _ in 0..=Question::MAX_ROUNDS {
-            let arguments = object(&sample.values);
-            let draft = self.harness.draft(prompt, arguments.clone()).await?;
+            let arguments = || object(&sample.values);
+            let draft = self.harness.draft(prompt, arguments()).await?;
             for (uri, optional) in embeds(&draft) {
                 self.embed(form, sample, uri, optional).await;
             }
             if let PromptReply::Done(draft) = &draft {
                 self.messages(form, sample, draft).await;
             }
-            let reply = self.harness.get(&prompt.name, arguments.clone()).await?;
+            let reply = self.harness.get(&prompt.name, arguments).await?;
             let again = self.harness.get(&prompt.name, arguments).await;
             self.compare(form, &*sample, &reply, again);
             match reply {
