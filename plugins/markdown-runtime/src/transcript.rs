@@ -78,7 +78,7 @@ impl Transcript {
 
     /// Makes a message of the text so far, without the blank lines around it.
     fn end_text(&mut self) {
-        let text = mem::take(&mut self.text);
+        let mut text = mem::take(&mut self.text);
         let indented = text.len() - text.trim_ascii_start().len();
         let first_line = text[..indented].iter().rposition(|&byte| byte == b'\n');
         let mut kept = first_line.map_or(0, |at| at + 1)..text.trim_ascii_end().len();
@@ -86,7 +86,9 @@ impl Transcript {
             kept = kept.start.min(values.start)..kept.end.max(values.end);
         }
         if !kept.is_empty() {
-            let text = String::from_utf8_lossy(&text[kept]).into_owned();
+            text.truncate(kept.end);
+            text.drain(..kept.start);
+            let text = String::from_utf8_lossy_owned(text);
             self.messages.push(message(self.role, Content::Text(text)));
         }
     }
