@@ -8,7 +8,7 @@ use std::sync::Arc;
 use prompthost_core::{
     long_work,
     model::{Caller, Prompt},
-    search::{Document, Index, Names, start_of},
+    search::{Document, Index, Names},
 };
 
 use super::{merged::Catalog, openings, views::View};
@@ -56,13 +56,19 @@ impl Catalog {
 
     fn index(&self, view: &View) -> Index {
         let length = openings::length_among(view.positions.len());
-        let documents = view.positions.iter().map(|position| {
-            let prompt = self.prompts.at(&self.mounts, *position);
+        let prompts = Vec::from_iter(view.positions.iter().map(|position| {
             let (mount, index) = self.prompts.origin(*position);
             let mount = &self.mounts[mount];
-            let opening = mount.validated().ok().and_then(|it| it.openings.get(index));
+            let opening = mount.validated().ok().and_then(|it| {
+                // The table has the name from before any prefix or renaming.
+                let name = &it.plugin.manifest().prompts.get(index)?.name;
+                Some(openings::read(it.table.as_ref()?, name, length))
+            });
+            (self.prompts.at(&self.mounts, *position), mount, opening)
+        }));
+        let documents = prompts.iter().map(|(prompt, mount, opening)| {
             let mut details = vec![mount.name()];
-            details.extend(opening.map(|text| start_of(text, length)));
+            details.extend(opening.as_deref());
             for argument in prompt.listed_arguments().take(MAX_ARGUMENTS) {
                 details.push(&argument.name);
                 details.extend(argument.description.as_deref());

@@ -9,8 +9,8 @@ use prompthost_core::{
     },
     model::{Object, Wasm},
 };
+use prompthost_pack::Table;
 
-use super::openings;
 use crate::{
     config::PluginConfig,
     sandbox::{Interface, Plugin, Sandbox},
@@ -23,8 +23,8 @@ pub struct ValidatedPlugin {
     pub declarations: Arc<Declarations>,
     /// A JSON object, with defaults filled in.
     pub settings: String,
-    /// For search. They depend on the bytes alone.
-    pub openings: Arc<[Box<str>]>,
+    /// Absent for compiled code.
+    pub table: Option<Arc<Table>>,
 }
 
 impl ValidatedPlugin {
@@ -37,8 +37,8 @@ impl ValidatedPlugin {
         let plugin = sandbox.load(name, wasm.clone(), config).await?;
         let settings = config.settings.clone();
         let validate = move || {
-            let openings = openings::read(&wasm, &plugin.manifest().prompts);
-            Self::new(plugin, &settings).map(|it| Self { openings, ..it })
+            let table = Table::of(&wasm).map(Arc::new);
+            Self::new(plugin, &settings).map(|it| Self { table, ..it })
         };
         tokio::task::spawn_blocking(validate).await?
     }
@@ -49,7 +49,7 @@ impl ValidatedPlugin {
             plugin: self.plugin.with_config(config),
             declarations: self.declarations.clone(),
             settings: self.settings.clone(),
-            openings: self.openings.clone(),
+            table: self.table.clone(),
         }
     }
 
@@ -68,7 +68,7 @@ impl ValidatedPlugin {
         Ok(Self {
             settings: serde_json::to_string(&settings)?,
             declarations: Arc::new(declarations),
-            openings: Arc::default(),
+            table: None,
             plugin,
         })
     }

@@ -4,7 +4,7 @@ use std::{pin::pin, sync::Arc, time::Duration};
 
 use anyhow::Result;
 use prompthost_core::{declared::BadSetting, long_work};
-use prompthost_pack::{Account, Audience, Table};
+use prompthost_pack::{Account, Audience};
 use tokio::{sync::Semaphore, task::spawn_blocking, time::timeout};
 
 use super::stamp::Stamp;
@@ -25,7 +25,6 @@ pub struct LastGood {
     signer: Option<String>,
     pin: String,
     pub account: Option<Arc<Account>>,
-    pub table: Option<Arc<Table>>,
 }
 
 impl LastGood {
@@ -48,7 +47,7 @@ impl LastGood {
         if self.config.settings != config.settings {
             let plugin = self.validated.plugin.described_for(config).await?;
             let mut new = long_work::run(true, || ValidatedPlugin::new(plugin, &config.settings))?;
-            new.openings = self.validated.openings.clone();
+            new.table = self.validated.table.clone();
             self.validated = Arc::new(new);
         }
         self.config = config.clone();
@@ -76,8 +75,6 @@ pub struct Attempt {
 #[derive(Clone, Copy)]
 pub struct Purpose {
     pub audience: Audience,
-    /// Whether its prompts will be copied out as files, for which libraries stay in memory.
-    pub copies: bool,
     pub project: Project,
     /// Whether canaries are loaded. Only callers who log in can get one.
     pub canaries: bool,
@@ -87,7 +84,6 @@ pub struct Purpose {
 impl Purpose {
     pub const LOCAL: Self = Self {
         audience: Audience::Local,
-        copies: false,
         project: Project::AroundUs,
         canaries: false,
         optimize: Optimize::Never,
@@ -208,16 +204,11 @@ impl Job {
             .apply_settings(&self.config)
             .await;
         }
-        let table = context
-            .purpose
-            .copies
-            .then(|| long_work::run(true, || Table::of(&package.wasm)));
         let validated =
             ValidatedPlugin::load(&sandbox, &self.name, package.wasm, &self.config).await?;
         Ok(LastGood {
             validated: Arc::new(validated),
             config: self.config.clone(),
-            table: table.flatten().map(Arc::new),
             signer,
             pin,
             account,

@@ -39,13 +39,12 @@ pub async fn load_all_versions(config: &Config) -> Catalog {
     .await
 }
 
-/// Like [`load`], with each library's table.
-pub async fn load_for_copying(config: &Config, audience: Audience) -> Catalog {
+/// Like [`load`], with only what `audience` may get.
+pub async fn load_for_audience(config: &Config, audience: Audience) -> Catalog {
     load_for(
         config,
         Purpose {
             audience,
-            copies: true,
             ..Purpose::LOCAL
         },
     )

@@ -77,13 +77,11 @@ impl Reloader {
                 ..server
             },
             Transport::LocalPage => Purpose {
-                copies: true,
                 canaries: true,
                 ..server
             },
             Transport::Http => Purpose {
                 audience: Audience::Shared,
-                copies: true,
                 project: Project::Absent,
                 canaries: true,
                 ..server

@@ -183,7 +183,10 @@ impl Slot {
             source: self.wanted.as_ref().ok().map(|it| it.source.to_string()),
             fallback_cause: self.fallback_cause.clone(),
             account: self.account(),
-            table: self.good.as_ref().and_then(|good| good.table.clone()),
+            table: self
+                .good
+                .as_ref()
+                .and_then(|good| good.validated.table.clone()),
             state,
         })
     }

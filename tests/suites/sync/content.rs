@@ -94,11 +94,9 @@ fn only_what_the_host_reads_from_a_library_is_written_whole() {
         .run(&["pack", "other", "-o", "packed.wasm"])
         .exits(0);
     // Other code around the same table could serve anything.
-    let altered = [
-        fs::read(person.0.path("packed.wasm")).unwrap(),
-        b"\0\x02\x01x".into(),
-    ]
-    .concat();
+    let packed = fs::read(person.0.path("packed.wasm")).unwrap();
+    let (header, sections) = packed.split_at(8);
+    let altered = [header, b"\0\x02\x01x", sections].concat();
     person.0.write("altered.wasm", altered);
     person.0.write("data/secret.txt", "GRANTED");
     person.configure("[plugins.packed]\nsource = '../packed.wasm'\n[plugins.altered]\nsource = '../altered.wasm'\nprefix = 'x'");

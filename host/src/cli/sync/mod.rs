@@ -146,7 +146,7 @@ async fn sync(
     mode: Mode,
 ) -> report::Report {
     let audience = scope.top().map_or(Audience::Local, |_| Audience::Shared);
-    let catalog = loader::load_for_copying(config, audience).await;
+    let catalog = loader::load_for_audience(config, audience).await;
     let items = native::items(&catalog, true);
     let kept = [clients, &scope.synced_clients()].concat();
     let plan = Plan::new(scope, &items, clients, &kept);
