@@ -28,7 +28,7 @@ impl Store {
         let named = std::env::var_os("PROMPTHOST_STORE").filter(|folder| !folder.is_empty());
         let folder = match named {
             Some(named) => std::path::absolute(named).ok(),
-            None => folders::store(),
+            None => folders::data().map(|it| it.join("store")),
         };
         Self { folder }
     }

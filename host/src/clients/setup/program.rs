@@ -13,7 +13,7 @@ use std::{
 use anyhow::{Context as _, Result};
 
 use super::description::folder_in;
-use crate::files;
+use crate::{files, platform::folders};
 
 /// Starts the name of the folder in which a copy is replaced.
 const SCRATCH: &str = ".replacing-";
@@ -105,7 +105,7 @@ pub fn remove_copy() -> Result<Option<PathBuf>> {
 }
 
 fn copy_path() -> Option<PathBuf> {
-    let folder = dirs::data_dir()?.join("prompthost").join("bin");
+    let folder = folders::data()?.join("bin");
     Some(folder.join(format!("prompthost{EXE_SUFFIX}")))
 }
 

@@ -6,8 +6,8 @@ pub fn config() -> Option<PathBuf> {
     Some(dirs::config_dir()?.join("prompthost"))
 }
 
-pub fn store() -> Option<PathBuf> {
-    Some(dirs::data_dir()?.join("prompthost/store"))
+pub fn data() -> Option<PathBuf> {
+    Some(dirs::data_dir()?.join("prompthost"))
 }
 
 pub fn cache() -> Option<PathBuf> {

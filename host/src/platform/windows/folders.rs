@@ -1,4 +1,4 @@
-//! The config follows its user from machine to machine; the store and the cache do not.
+//! The config follows its user from machine to machine; the data and the cache do not.
 
 use std::path::PathBuf;
 
@@ -6,12 +6,12 @@ pub fn config() -> Option<PathBuf> {
     own("APPDATA", dirs::config_dir)
 }
 
-pub fn store() -> Option<PathBuf> {
-    Some(own("LOCALAPPDATA", dirs::data_local_dir)?.join("store"))
+pub fn data() -> Option<PathBuf> {
+    own("LOCALAPPDATA", dirs::data_local_dir)
 }
 
 pub fn cache() -> Option<PathBuf> {
-    Some(own("LOCALAPPDATA", dirs::data_local_dir)?.join("cache"))
+    Some(data()?.join("cache"))
 }
 
 /// Clients start servers with few variables, so the system is asked if this one is not set.
