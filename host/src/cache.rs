@@ -71,7 +71,10 @@ impl Cache {
 
     /// A file for processes to lock while they make an entry, so that only one does the work.
     pub fn lock_file(&self, key: &str) -> Option<File> {
-        File::create(self.dir.as_ref()?.join(format!("{key}.lock"))).ok()
+        let path = self.dir.as_ref()?.join(format!("{key}.lock"));
+        // Whoever can read it can lock it. It is opened anew, since Windows shares no new file.
+        drop(access::create_new(&path, 0o600));
+        File::options().write(true).open(path).ok()
     }
 
     /// Stores an entry atomically, so that processes can share the folder.

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use prompthost_core::grants::Limits;
+use wasmparser::{Parser, Payload};
 use wasmtime::{
-    CacheStore, Config, Enabled, Engine, PoolingAllocationConfig, Strategy, WasmFeatures,
+    CacheStore, Config, Enabled, Engine, OptLevel, PoolingAllocationConfig, Strategy, WasmFeatures,
 };
 
 /// Calls that run at once, over all plugins. Each costs a system call at start-up.
@@ -67,11 +68,25 @@ pub fn compile(
     wasm: &[u8],
     functions: Option<Arc<dyn CacheStore>>,
 ) -> wasmtime::Result<Vec<u8>> {
+    if tier == Tier::Quick && declares_tail_calls(wasm) {
+        wasmtime::bail!("it has tail calls");
+    }
     let mut config = config(tier, layout);
     if let Some(functions) = functions {
         config.enable_incremental_compilation(functions)?;
     }
     Engine::new(&config)?.precompile_component(wasm)
+}
+
+/// QuickJS has them. wasmtime leaves them off in Winch, and refuses only once all else is compiled.
+fn declares_tail_calls(wasm: &[u8]) -> bool {
+    let mut payloads = Parser::new(0).parse_all(wasm).map_while(Result::ok);
+    payloads.any(|payload| match payload {
+        Payload::CustomSection(it) if it.name() == "target_features" => {
+            memchr::memmem::find(it.data(), b"+\x09tail-call").is_some()
+        }
+        _ => false,
+    })
 }
 
 fn config(tier: Tier, layout: Layout) -> Config {
@@ -85,11 +100,13 @@ fn config(tier: Tier, layout: Layout) -> Config {
 
 fn common(tier: Tier) -> Config {
     let mut config = Config::new();
+    if tier == Tier::Quick {
+        // Cranelift still makes the trampolines between guest and host.
+        config
+            .strategy(Strategy::Winch)
+            .cranelift_opt_level(OptLevel::None);
+    }
     config
-        .strategy(match tier {
-            Tier::Quick => Strategy::Winch,
-            Tier::Optimized => Strategy::Cranelift,
-        })
         .epoch_interruption(true)
         .concurrency_support(false)
         .wasm_features(

@@ -124,7 +124,8 @@ impl Sandbox {
         let settings = serde_json::to_string(&config.settings)?;
         let key =
             sha256(format!("{} {digest} {settings}", env!("CARGO_PKG_VERSION"))) + ".manifest";
-        let (wasm, library) = library::split(wasm);
+        let is_large = wasm.bytes().len() > 4 << 20;
+        let (wasm, library) = long_work::run(is_large, || library::split(wasm));
         let slot = shared(&self.code, wasm.digest(), CodeSlot::new);
 
         // Dropping this future ends the compiler, and whoever else waits for these bytes starts one.
