@@ -304,8 +304,8 @@ fn an_edit_reuses_compiled_functions_and_gives_the_same_code() {
     let mut damaged = fs::read(&functions).unwrap();
     damaged[1000..2000].fill(0);
     fs::write(&functions, damaged).unwrap();
-    let validate = ["validate", "--plugin", "it/it.wasm"];
-    Outcome::of(&mut command(&project, &validate)).exits(0);
+    // Unlike `get`, it asks for optimised code.
+    Outcome::of(&mut command(&project, &["check", "it/it.wasm"])).exits(0);
     let get = ["get", "--plugin", "it/it.wasm", "greet", "name=Ada"];
     let greeted = Outcome::of(&mut command(&project, &get)).exits(0);
     assert_mentions(&greeted.stdout, &["Wave to Ada."]);
