@@ -188,8 +188,9 @@ fn it_serves_from_a_full_cache_and_leaves_no_part_of_an_entry() {
         &["cannot write to the cache"],
     );
 
+    fill(&project, &cache, "");
     assert_no_complaint(review(&project, &cache, ""));
-    assert_ne!(count(&cache, "code"), 0);
+    assert_eq!(count(&cache, "code"), 1);
 }
 
 #[test]

@@ -65,6 +65,16 @@ fn servers_that_start_together_compile_once() {
         log += &client.log();
     }
     assert_eq!(compilations(&log), [1, 1]);
+    assert!(!log.contains("cache"), "{log}");
+    let entries = fs::read_dir(project.path("cache/entries")).unwrap();
+    let paths = Vec::from_iter(entries.map(|it| it.unwrap().path()));
+    let count = |kind| {
+        paths
+            .iter()
+            .filter(|it| it.extension() == Some(kind))
+            .count()
+    };
+    assert_eq!(["code", "manifest"].map(|it| count(it.as_ref())), [2, 1]);
 }
 
 #[test]
